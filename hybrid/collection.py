@@ -1,0 +1,290 @@
+"""The one way in, for programs, the command line and the UI alike."""
+
+import contextlib
+import dataclasses
+import shutil
+import threading
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from hybrid.child import JobOverError
+from hybrid.dense.encoder import Model
+from hybrid.dense.models import canonical_name
+from hybrid.diagnosis.explain import explain_hit
+from hybrid.documents.walk import require_readable
+from hybrid.errors import HybridError, ModelUnavailableError
+from hybrid.indexing.background import Background
+from hybrid.indexing.embedding import embed_backlog, embed_now
+from hybrid.indexing.merge import merge_segments
+from hybrid.indexing.refresh import refresh
+from hybrid.indexing.repair import check_index, healing, repair
+from hybrid.indexing.status import counts_of, listing_of, status_of
+from hybrid.indexing.vector_upkeep import compact_vectors, update_graph
+from hybrid.indexing.warm_up import compile_kernels
+from hybrid.progress import Job, Progress
+from hybrid.query.parser import parse
+from hybrid.results import Activity, Counts, Hit, Listing, Problem, Results, Status
+from hybrid.search.hits import HitBuilder, locate
+from hybrid.search.pipeline import Search
+from hybrid.search.reader import Reader
+from hybrid.settings import DEFAULTS, Mode, Settings
+from hybrid.store import disk, registry
+from hybrid.store.top_k import Ranking
+
+OnProgress = Callable[[Progress], None] | None
+OnNotice = Callable[[str], None] | None
+
+_CATCH_UP_SECONDS = 2.0
+_FIRST_EMBEDDING_SECONDS = 4.0
+
+
+class Collection:
+    """An index of one folder, or of several under a name. Threads may share it.
+
+    Whatever the user can put right is raised as a HybridError. `on_progress` and `on_notice`, given when it is
+    opened, hear of long work and of things worth telling, such as a damaged file that was rebuilt.
+    """
+
+    def __init__(self, index: registry.IndexFolder, on_progress: OnProgress = None, on_notice: OnNotice = None) -> None:
+        self._reader = Reader(index)
+        self._on_progress, self._on_notice = on_progress, on_notice
+        self._pending_files = 0
+        self._background: Background | None = None
+        self._quick_job = self._job()
+        compile_kernels(self._job())
+
+    @classmethod
+    def open(cls, path: str | Path = ".", *, on_progress: OnProgress = None, on_notice: OnNotice = None) -> Self:
+        """A folder, a file or a collection's name. A subfolder of an indexed folder uses that index."""
+        index = registry.index_for(path)
+        if not index.exists:
+            require_readable(index.roots[0])
+        return cls(index, on_progress, on_notice)
+
+    @classmethod
+    def nearest(cls, *, on_progress: OnProgress = None, on_notice: OnNotice = None) -> Self:
+        """The nearest indexed folder at or above the working directory."""
+        if (index := registry.nearest_index(Path.cwd())) is None:
+            raise HybridError("no indexed folder here or above; run `hybrid index`, or name one with --in")
+        return cls(index, on_progress, on_notice)
+
+    @classmethod
+    def define(
+        cls, name: str, folders: Iterable[str | Path], *, on_progress: OnProgress = None, on_notice: OnNotice = None
+    ) -> Self:
+        """Make a named collection of several folders, or set the folders of one that exists."""
+        roots = tuple(sorted({Path(folder).expanduser().resolve() for folder in folders}))
+        if not roots or not name.replace("-", "").replace("_", "").isalnum():
+            raise HybridError("a collection needs a folder, and a name of letters, digits, - and _")
+        for root in roots:
+            require_readable(root)
+        index = registry.new_index("indexes", roots, name)
+        index.save()
+        return cls(index, on_progress, on_notice)
+
+    @staticmethod
+    def list_all() -> list[Listing]:
+        return [listing_of(index) for index in registry.all_indexes()]
+
+    @classmethod
+    def evaluate(
+        cls,
+        dataset: str | Path,
+        *,
+        runs: str | Path | None = None,
+        model: str = "default",
+        settings: Settings = DEFAULTS,
+        on_progress: OnProgress = None,
+        on_notice: OnNotice = None,
+    ) -> dict[str, dict[str, float]]:
+        """Each mode's metrics on a folder in BEIR's layout. `runs` is a folder for TREC run files."""
+        from hybrid.evaluation.dataset import read_dataset
+        from hybrid.evaluation.runs import measure, run_queries, write_trec
+
+        judged = read_dataset(Path(dataset).expanduser().resolve())
+        if runs is not None:
+            Path(runs).mkdir(parents=True, exist_ok=True)
+        with cls(registry.new_index("evaluations", (judged.corpus,)), on_progress, on_notice) as corpus:
+            corpus.update(model=model)
+            for skipped in corpus.status().skipped:
+                raise HybridError(f"{judged.corpus}: {skipped.reason}; mend the file")
+            rankings = run_queries(corpus._reader, judged, settings, corpus._job())
+        for mode, run in rankings.items() if runs is not None else ():
+            write_trec(run, Path(runs or ".", f"{mode}.trec"))
+        return {mode: measure(run, judged) for mode, run in rankings.items()}
+
+    @property
+    def name(self) -> str:
+        """Empty unless the collection was given one."""
+        return self._reader.index.name
+
+    @property
+    def roots(self) -> tuple[Path, ...]:
+        return self._reader.index.shown_roots
+
+    @property
+    def is_indexed(self) -> bool:
+        return self._reader.index.exists
+
+    def use_model(self, model: str) -> None:
+        """Switch to a preset, a sentence-transformers name or a folder. The former model's vectors are kept."""
+        index = dataclasses.replace(self._reader.index, model=canonical_name(model))
+        if index != self._reader.index:
+            Model(index.model).prepare(self._job())  # a mistyped name must not replace a model that works
+            index.save()
+            self._reader = Reader(index)
+
+    def update(self, embed: bool = True, *, model: str | None = None, compact: bool = False) -> None:
+        """Returns when the index matches the folder. With `compact`, nothing of deleted files is left in it.
+
+        Raises ModelUnavailableError only after the words are indexed, unless it concerns a new `model`.
+        """
+        if model is not None:
+            self.use_model(model)
+        reader, job = self._reader, self._job()
+
+        def work() -> None:
+            self._pending_files = refresh(reader.index, reader.catalog, job)
+            merge_segments(reader.index, reader.catalog, job, purge=compact)
+            compact_vectors(reader.index, reader.catalog, job, purge=compact)
+            if embed:
+                embed_backlog(reader, job)
+                update_graph(reader, job)
+
+        healing(reader, job, work)
+
+    def catch_up(self, query: str = "", *, embed: bool = True) -> None:
+        """Update for about two seconds, embedding the query's hits first, and never wait for another writer.
+
+        A folder that has no index gets all its words indexed, however long that takes.
+        """
+        reader, is_new = self._reader, not self.is_indexed
+        if embed and reader.model.manifest:
+            reader.model.interactive_encoder()  # loads meanwhile
+        job = self._job(None if is_new else _CATCH_UP_SECONDS)
+        self._pending_files = healing(reader, job, lambda: refresh(reader.index, reader.catalog, job))
+        healing(reader, job, lambda: merge_segments(reader.index, reader.catalog, job))
+        if not embed or self.counts().embedded == 1:
+            return
+        if reader.model.manifest is None or is_new:
+            reader.model.prepare(self._job())
+            job = self._job(_FIRST_EMBEDDING_SECONDS)
+        with contextlib.suppress(JobOverError):
+            self._embed_hits(self.search(query, "lexical"), job)
+            healing(reader, job, lambda: embed_backlog(reader, job))
+
+    def follow(self, on_change: Callable[[Activity], None], *, embed: bool = True) -> None:
+        """Keep the index current in the background until `close`. `on_change` is called from other threads."""
+        self._background = self._background or Background(self._reader, embed, on_change, self._job().notice)
+
+    def pause_embedding(self, paused: bool = True) -> None:
+        if self._background:
+            self._background.pause_embedding(paused)
+
+    def search(
+        self,
+        query: str,
+        mode: Mode = "hybrid",
+        k: int = 10,
+        *,
+        settings: Settings = DEFAULTS,
+        explain: bool = False,
+        compare: bool = False,
+        wait: bool = True,
+    ) -> Results:
+        """The best k documents. Files that changed since they were indexed are left out, and counted as pending.
+
+        `explain` applies `Collection.explain` to every hit. `compare` fills in each side's own list.
+        With `wait` off, the dense side sits out while its model is loading.
+        """
+        _require_positive(k)
+
+        def work() -> Results:
+            started = time.perf_counter()
+            builder = HitBuilder(Search(self._reader, parse(query), mode, settings, wait))
+            results = builder.results(query, k, compare, self._pending_files, started)
+            hits = [explain_hit(builder, hit, self._quick_job) for hit in results.hits] if explain else results.hits
+            return dataclasses.replace(results, hits=hits)
+
+        return healing(self._reader, self._quick_job, work)
+
+    def rank(self, query: str, mode: Mode = "hybrid", k: int = 100, *, settings: Settings = DEFAULTS) -> Ranking:
+        """Search's first stage: the ids and scores of the best k passages, without reading any text or file."""
+        _require_positive(k)
+        reader = self._reader
+        return healing(reader, self._quick_job, lambda: Search(reader, parse(query), mode, settings).rank_passages(k))
+
+    def document_ids(self, passages: Iterable[int]) -> list[str]:
+        """For passage ids that `rank` gave since the index last changed: their documents' ids, as hits have them."""
+        snapshot, roots = self._reader.view().snapshot, self._reader.index.shown_roots
+        return [snapshot.passage(each).document_id or locate(snapshot, each, roots)[1] for each in map(int, passages)]
+
+    def explain(self, results: Results, hit: Hit, cancelled: threading.Event | None = None) -> Hit:
+        """The hit with its word pairs, and its true rank on a side that did not return it; as it is if cancelled."""
+        with contextlib.suppress(JobOverError, ModelUnavailableError):
+            return explain_hit(results.search, hit, Job(cancelled=cancelled or threading.Event()))
+        return hit
+
+    def embed_hits(self, results: Results, cancelled: threading.Event | None = None) -> None:
+        """Embed the pending hits now, ahead of everything else."""
+        with contextlib.suppress(JobOverError, ModelUnavailableError):
+            self._embed_hits(results, Job(cancelled=cancelled or threading.Event()))
+
+    def counts(self) -> Counts:
+        """The part of `status` that is quick to tell."""
+        return healing(self._reader, self._quick_job, lambda: counts_of(self._reader, self._reader.view()))
+
+    def status(self) -> Status:
+        return healing(self._reader, self._job(), lambda: status_of(self._reader, self._job(_CATCH_UP_SECONDS)))
+
+    def check(self, *, mend: bool = False) -> list[Problem]:
+        """Verify every checksum, and derive again all that the index claims. `mend` rebuilds what is damaged."""
+        problems = check_index(self._reader.index, self._job()) if self.is_indexed else []
+        if problems and mend:
+            repair(self._reader, self._job(), derive=True)
+            self.update(embed=False)
+            update_graph(self._reader, self._job())
+        return problems
+
+    def forget(self) -> None:
+        """Remove the index. The folder's own files are never touched."""
+        index = self._reader.index
+        if index.scope:
+            owner = index.name or index.roots[0]
+            raise HybridError(f"{index.scope} is part of the index of {owner}; forget that, or add it to .hybridignore")
+        self.close()
+        with contextlib.ExitStack() as locks:
+            for path in (index.segments_lock, index.embedder_lock):
+                if not locks.enter_context(disk.lock(path, self._job(), wait=False)):
+                    raise HybridError("another hybrid is writing this index; close it and try again")
+        shutil.rmtree(index.path)
+
+    def close(self) -> None:
+        if self._background:
+            self._background.stop()
+            self._background = None
+        self._reader.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.close()
+
+    def _job(self, seconds: float | None = None) -> Job:
+        job = Job(self._on_progress, self._on_notice)
+        return job if seconds is None else dataclasses.replace(job, deadline=time.monotonic() + seconds)
+
+    def _embed_hits(self, results: Results, job: Job) -> None:
+        view = results.search.search.view
+        if dense := self._reader.dense(view):
+            passages = [hit.lexical.passage for hit in results.hits if hit.lexical]
+            embed_now(self._reader, view.snapshot, [each for each in passages if not dense.is_embedded(each)], job)
+
+
+def _require_positive(k: int) -> None:
+    if k < 1:
+        raise HybridError(f"k is {k}; ask for at least 1")

@@ -1,0 +1,1 @@
+"""What every Numba kernel stands on: the decorators, raw memory access and hashing."""

@@ -1,0 +1,49 @@
+"""Loads and stores by address.
+
+A kernel reaches any number of memory-mapped segments through one table of addresses, so a query is one call
+however many segments there are. Whoever builds such a table keeps the memory alive. Loads are unaligned and
+little-endian, and widen to int64, because Numba turns a mix of int64 and uint64 into floats.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from hybrid.compiled.jit import Array, inlined
+
+__all__ = ["address_of", "load_i64", "load_u8", "load_u32", "store_u8", "store_u32", "trailing_zeros"]
+
+
+def _loader(bits: int) -> Callable[[int], int]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = builder.inttoptr(arguments[0], ir.IntType(bits).as_pointer())
+        return builder.zext(builder.load(pointer, align=1), ir.IntType(64))
+
+    load: Callable[[int], int] = intrinsic(lambda typing, address: (types.int64(types.int64), generate))
+    return load
+
+
+def _storer(bits: int) -> Callable[[int, int], None]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = builder.inttoptr(arguments[0], ir.IntType(bits).as_pointer())
+        builder.store(builder.trunc(arguments[1], ir.IntType(bits)), pointer, align=1)
+        return context.get_dummy_value()
+
+    store: Callable[[int, int], None] = intrinsic(
+        lambda typing, address, value: (types.none(types.int64, types.int64), generate)
+    )
+    return store
+
+
+load_u8, load_u32, load_i64 = _loader(8), _loader(32), _loader(64)
+store_u8, store_u32 = _storer(8), _storer(32)
+
+
+@inlined
+def address_of(array: Array) -> int:
+    return np.int64(array.ctypes.data)  # type: ignore[return-value]

@@ -1,0 +1,1 @@
+"""The embedding model, its vectors and the search over them."""

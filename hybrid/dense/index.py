@@ -1,0 +1,84 @@
+"""The dense side of a snapshot."""
+
+import functools
+
+import numpy as np
+
+from hybrid.compiled.jit import Array
+from hybrid.dense.graph import Graph
+from hybrid.dense.scan import NONE, QUERY_STEPS, Join, join_rows, passages_of_rows, scan
+from hybrid.dense.vectors import StoredVectors
+from hybrid.store.snapshot import Snapshot
+from hybrid.store.top_k import NO_FLOOR, NOTHING, Ranking
+
+# Reaching one candidate through the graph costs about as much as scanning this many vectors.
+_SCANS_PER_CANDIDATE = 100
+_MIN_CANDIDATES = 200
+
+
+class DenseIndex:
+    def __init__(self, snapshot: Snapshot, vectors: StoredVectors) -> None:
+        self.snapshot, self.vectors = snapshot, vectors
+
+    @functools.cached_property
+    def join(self) -> Join:
+        return self._join(self.vectors.is_intact)
+
+    @functools.cached_property
+    def embedded_passages(self) -> Array:
+        return np.flatnonzero(self.join.row_of != NONE).astype(np.int32)
+
+    @functools.cached_property
+    def embedded_count(self) -> int:
+        """Until something needs the vectors themselves, this reads their keys only."""
+        join = self.join if "join" in vars(self) else self._join(np.ones(len(self.vectors.rows), np.bool_))
+        return int(np.count_nonzero(join.row_of != NONE))
+
+    def is_embedded(self, passage: int) -> bool:
+        return bool(self.join.row_of[passage] != NONE)
+
+    def missing_passages(self) -> Array:
+        return np.flatnonzero((self.join.row_of == NONE) & self.snapshot.is_live)
+
+    def used_rows(self) -> Array:
+        return np.flatnonzero(self.join.first_passage != NONE)
+
+    def top(
+        self,
+        query: Array,
+        k: int,
+        *,
+        by_document: bool,
+        graph: Graph | None = None,
+        within: Array | None = None,
+        floor: int = NO_FLOOR,
+    ) -> Ranking:
+        """Exact without a graph. A graph only proposes candidates, which get the scan's own scores."""
+        passages = self.embedded_passages if within is None else self.snapshot.passages_of(within)
+        k = min(k, len(passages))
+        if not k:
+            return NOTHING
+        if graph and within is None:
+            live_share = min(len(passages) / len(self.vectors.rows), 1)
+            count = int(max(2 * k, _MIN_CANDIDATES) / live_share)
+            while (
+                count * _SCANS_PER_CANDIDATE < len(passages) and (rows := graph.nearest_rows(query, count)) is not None
+            ):
+                unlinked = np.arange(graph.rows, len(self.vectors.rows))
+                candidates = np.sort(passages_of_rows(self.join, np.concatenate([rows, unlinked])))
+                ranking = self._scan(query, candidates, k, by_document, floor)
+                # Passages that the graph did not propose score below its last candidate, and so must not be needed.
+                last = float(self.vectors.as_floats(rows[-1], rows[-1] + 1)[0] @ query)
+                if len(ranking.scores) == k and ranking.scores[-1] >= last:
+                    return ranking
+                count *= 3
+        return self._scan(query, passages, k, by_document, floor)
+
+    def _scan(self, query: Array, passages: Array, k: int, by_document: bool, floor: int) -> Ranking:
+        steps = np.rint(query * QUERY_STEPS).astype(np.int16)
+        rows, codes, layout = self.vectors.rows, self.vectors.codes, self.snapshot.layout
+        best = scan(rows, codes, self.join.row_of, layout, steps, passages, k, by_document, floor)
+        return Ranking(*best, passages_scored=len(passages))
+
+    def _join(self, is_intact: Array) -> Join:
+        return join_rows(self.vectors.rows, is_intact, self.snapshot.embedding_keys, self.snapshot.is_live)

@@ -1,0 +1,100 @@
+"""Names a model, and finds the copy of it that is ready to run."""
+
+import dataclasses
+import json
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+import xxhash
+
+from hybrid.errors import ModelUnavailableError
+from hybrid.locations import bundled, cache_folder
+
+DEFAULT_MODEL = "default"
+MANIFEST_NAME = "manifest.json"
+
+_EXPORT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str
+    """A name on the Hugging Face hub, or an absolute folder."""
+    revision: str = ""
+    max_tokens: int = 512
+    query_prompt: str | None = None
+    """None takes the prompt that the model itself declares."""
+    document_prompt: str | None = None
+
+    @property
+    def is_local(self) -> bool:
+        return Path(self.name).is_absolute()
+
+    @property
+    def fingerprint(self) -> str:
+        """Covers all that decides a vector, so two models' vectors never mix."""
+        return xxhash.xxh3_64_hexdigest(json.dumps(dataclasses.astuple(self)).encode())
+
+    @property
+    def folder(self) -> Path:
+        slug = re.sub(r"[^\w.-]", "-", Path(self.name).name, flags=re.ASCII)
+        return cache_folder() / "models" / f"{slug}-{self.fingerprint}-{_EXPORT_VERSION}"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What preparing a model found out."""
+
+    fingerprint: str
+    """Of the spec with its revision resolved."""
+    source: str
+    """The folder that sentence-transformers loads."""
+    dimensions: int
+    max_tokens: int
+    query_prompt: str
+    document_prompt: str
+    device: str
+    precision: str
+    """Of the ONNX export; empty where none matched the reference, which then runs instead."""
+    cosine: float
+    """The export's lowest cosine to the reference on the check texts."""
+
+
+def presets() -> dict[str, dict[str, str | int]]:
+    return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(bundled("models").glob("*.toml"))}
+
+
+def canonical_name(model: str) -> str:
+    """What an index records: a preset's name, a hub name, or a folder's absolute path."""
+    folder = Path(model).expanduser()
+    if model not in presets() and folder.is_dir():
+        return str(folder.resolve())
+    if folder.is_absolute() or not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?(@[\w./-]+)?", model):
+        raise ModelUnavailableError(
+            f"no model folder {model}; give a folder, a hub name or one of {', '.join(presets())}"
+        )
+    return model
+
+
+def resolve_model(model: str) -> ModelSpec:
+    fields = {field.name for field in dataclasses.fields(ModelSpec)}
+    for key, preset in presets().items():
+        if model in (key, preset["name"]):
+            return ModelSpec(**{name: value for name, value in preset.items() if name in fields})  # type: ignore[arg-type]
+    if Path(model).is_absolute():
+        files = sorted(path for path in Path(canonical_name(model)).rglob("*") if path.is_file())
+        stamps = [
+            (str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files if ".git" not in path.parts
+        ]
+        return ModelSpec(model, xxhash.xxh3_64_hexdigest(json.dumps(stamps).encode()))
+    name, _, revision = model.partition("@")
+    return ModelSpec(name if "/" in name else f"sentence-transformers/{name}", revision)
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    try:
+        return Manifest(**json.loads((folder / MANIFEST_NAME).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None

@@ -1,0 +1,60 @@
+"""Adds to hits what costs time: the rank on a side that did not return them, and the dense side's word pairs."""
+
+import dataclasses
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from hybrid.diagnosis.word_pairs import pair_words
+from hybrid.progress import Job
+from hybrid.results import DenseSide, Hit
+from hybrid.search.fusion import Placed
+from hybrid.search.hits import HitBuilder
+from hybrid.search.pipeline import Search
+from hybrid.store.top_k import SCORE_UNIT, Ranking
+
+Top = Callable[..., Ranking]
+
+
+def explain_hit(builder: HitBuilder, hit: Hit, job: Job) -> Hit:
+    search = builder.search
+    document = search.view.snapshot.layout.document_of[hit.passage]
+    lexical, dense, other = hit.lexical, hit.dense, hit.other
+
+    if lexical is None and search.mode == "hybrid":
+        top: Top = partial(search.view.lexical.top, search.query.terms, search.settings)
+        if placed := _true_place(search, top, document, search.lexical_within):
+            lexical = builder.lexical_side(placed, 0.0, returned=False)
+    if dense is None and search.dense and search.vector is not None:
+        top = partial(search.dense.top, search.vector)
+        if placed := _true_place(search, top, document, search.dense_within):
+            dense = DenseSide(placed.rank, placed.score, 0.0, placed.passage, returned=False)
+    for side in (lexical, dense):
+        if side and side.passage != hit.passage:
+            other = other or builder.excerpt(side.passage)
+
+    meaning_matches = []
+    if dense:
+        in_other = other is not None and other.passage == dense.passage
+        text = other.text if other and in_other else hit.text
+        pairs, spans = pair_words(search.query, text, search.reader.model.interactive_encoder(), job)
+        dense = dataclasses.replace(dense, terms=pairs)
+        if other and in_other:
+            other = dataclasses.replace(other, meaning_matches=spans)
+        else:
+            meaning_matches = spans
+    return dataclasses.replace(hit, lexical=lexical, dense=dense, other=other, meaning_matches=meaning_matches)
+
+
+def _true_place(search: Search, top: Top, document: int, within: np.ndarray | None) -> Placed | None:
+    """Score the document alone, then rank exactly all that score as much."""
+    if within is not None and document not in within:
+        return None
+    own = top(1, by_document=True, within=np.array([document], np.int32))
+    if not len(own.passages):
+        return None
+    everything = search.view.snapshot.live_documents
+    above = top(everything, by_document=True, within=within, floor=round(own.scores[0] * SCORE_UNIT))
+    rank = int(np.flatnonzero(above.passages == own.passages[0])[0]) + 1
+    return Placed(rank, float(own.scores[0]), int(own.passages[0]))

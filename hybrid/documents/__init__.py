@@ -1,0 +1,1 @@
+"""Walks a folder, extracts text and cuts it into passages."""

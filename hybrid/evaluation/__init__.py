@@ -1,0 +1,1 @@
+"""Measures search quality against relevance judgments."""

@@ -1,0 +1,1 @@
+"""Carries what changed on disk into both sides of the index."""

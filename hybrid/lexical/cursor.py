@@ -1,0 +1,154 @@
+"""A cursor over one list. It only moves forward, and speaks in the snapshot's passage ids."""
+
+import numpy as np
+
+from hybrid.compiled.jit import Record, inlined
+from hybrid.compiled.memory import address_of, load_u8, load_u32
+from hybrid.lexical.format import (
+    BLOCK,
+    MAX_HEADER_BYTES,
+    MAX_TAIL_POSTING_BYTES,
+    SKIP_BYTES,
+    SKIP_END,
+    SKIP_FREQUENCY_BITS,
+    SKIP_GAP_BITS,
+    SKIP_LAST,
+    packed_bytes,
+    read_vbyte,
+    unpack,
+)
+from hybrid.store.paged_file import verify_range
+
+END = 2**31 - 1
+
+# The tail counts as one more block, padded with END, so a seek always lands somewhere.
+CURSOR = np.dtype(
+    [
+        ("passages", "i4", BLOCK),  # the loaded block
+        ("tail_frequencies", "u2", BLOCK + 4),  # less one; `unpack` reads them as 16-bit values
+        ("df", "i8"),
+        ("base", "i8"),  # the segment's first passage
+        ("list_bound", "i8"),  # address
+        ("skips", "i8"),  # address
+        ("full_blocks", "i8"),
+        ("block", "i8"),
+        ("index", "i8"),  # within the loaded block
+        ("frequencies", "i8"),  # address
+        ("frequency_bits", "i8"),
+        ("scanned", "i8"),
+        ("probes", "i8"),
+        # The scorer's own state.
+        ("weight", "f8"),
+        ("ceiling", "i8"),  # the highest score in the list
+        ("bound", "i8"),  # the highest score in the current window
+        ("window_block", "i8"),  # the first block that reaches into the current window
+    ]
+)
+
+
+@inlined
+def list_length(segment: Record, at: int) -> int:
+    verify_range(segment, at, at + MAX_HEADER_BYTES)
+    return read_vbyte(at)[0]
+
+
+@inlined
+def open_cursor(cursor: Record, segment: Record, at: int) -> None:
+    """Place the cursor before the first posting of a list whose header `list_length` has verified."""
+    cursor.df, cursor.list_bound = read_vbyte(at)
+    cursor.base, cursor.skips, cursor.full_blocks = segment.base, cursor.list_bound + 2, cursor.df // BLOCK
+    verify_range(segment, cursor.skips, skip_entry(cursor, cursor.full_blocks))
+    tail = _block_start(cursor, cursor.full_blocks)
+    verify_range(segment, cursor.skips, tail + cursor.df % BLOCK * MAX_TAIL_POSTING_BYTES)
+    cursor.block, cursor.window_block = -1, 0
+    cursor.index, cursor.passages[BLOCK - 1] = BLOCK - 1, -1
+
+
+@inlined
+def current(cursor: Record) -> int:
+    return cursor.passages[np.uint64(cursor.index)]  # type: ignore[no-any-return]
+
+
+@inlined
+def frequency(cursor: Record, index: int) -> int:
+    """Frequencies are never decoded in bulk: most postings that a seek passes are not scored."""
+    return unpack(cursor.frequencies, cursor.frequency_bits, index) + 1
+
+
+@inlined
+def seek(cursor: Record, target: int) -> int:
+    """Move to the first posting at or after `target`, and return its passage."""
+    if current(cursor) < target:
+        if cursor.passages[BLOCK - 1] < target:
+            load_block(cursor, gallop(cursor, cursor.block + 1, target))
+        index = 0
+        for step in (64, 32, 16, 8, 4, 2, 1):  # a binary search without branches
+            index += step * (cursor.passages[np.uint64(index + step - 1)] < target)
+        cursor.index = index
+        cursor.probes += 7
+    return current(cursor)
+
+
+@inlined
+def gallop(cursor: Record, block: int, target: int) -> int:
+    """The first block, from `block` on, that ends at or after `target`: doubling steps, then bisection."""
+    low, high, step = block, block, 1
+    while last_passage(cursor, high) < target:
+        low, high, step = high + 1, min(high + step, cursor.full_blocks), 2 * step
+        cursor.probes += 1
+    cursor.probes += 1
+    while low < high:
+        middle = (low + high) >> 1
+        if last_passage(cursor, middle) < target:
+            low = middle + 1
+        else:
+            high = middle
+        cursor.probes += 1
+    return low
+
+
+@inlined
+def skip_entry(cursor: Record, block: int) -> int:
+    return cursor.skips + block * SKIP_BYTES  # type: ignore[no-any-return]
+
+
+@inlined
+def last_passage(cursor: Record, block: int) -> int:
+    return cursor.base + load_u32(skip_entry(cursor, block) + SKIP_LAST) if block < cursor.full_blocks else END
+
+
+@inlined
+def load_block(cursor: Record, block: int) -> None:
+    at = _block_start(cursor, block)
+    passage = last_passage(cursor, block - 1) if block else cursor.base - 1
+    cursor.block, cursor.index = block, 0
+    if block == cursor.full_blocks:
+        _load_tail(cursor, at, passage)
+        return
+    bits = load_u8(skip_entry(cursor, block) + SKIP_GAP_BITS)
+    for index in range(BLOCK):
+        passage += unpack(at, bits, index) + 1
+        cursor.passages[index] = passage
+    cursor.frequencies = at + packed_bytes(bits)
+    cursor.frequency_bits = load_u8(skip_entry(cursor, block) + SKIP_FREQUENCY_BITS)
+    cursor.scanned += BLOCK
+
+
+@inlined
+def _load_tail(cursor: Record, at: int, passage: int) -> None:
+    for index in range(BLOCK):
+        cursor.passages[index] = END
+    for index in range(cursor.df % BLOCK):
+        code, at = read_vbyte(at)
+        passage += (code >> 1) + 1
+        repeats = -1
+        if code & 1:
+            repeats, at = read_vbyte(at)
+        cursor.passages[index], cursor.tail_frequencies[index] = passage, repeats + 1
+    cursor.frequencies, cursor.frequency_bits = address_of(cursor.tail_frequencies), 16
+    cursor.scanned += cursor.df % BLOCK
+
+
+@inlined
+def _block_start(cursor: Record, block: int) -> int:
+    return skip_entry(cursor, cursor.full_blocks) + (load_u32(skip_entry(cursor, block - 1) + SKIP_END) if block else 0)

@@ -1,0 +1,118 @@
+"""Finds a query's terms in every segment, and counts the live passages that hold each."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hybrid.compiled.hashing import same_bytes
+from hybrid.compiled.jit import Array, Record, inlined, kernel
+from hybrid.compiled.memory import address_of, load_u32, store_u32
+from hybrid.lexical.cursor import CURSOR, END, list_length, open_cursor, seek
+from hybrid.lexical.format import ENTRY_BYTES, FORM_LIST, NO_LIST, STEM_LIST, TEXT_END
+from hybrid.lexical.vocabulary import home_slot, next_slot
+from hybrid.query.parser import Term
+from hybrid.store.paged_file import PAGES_FIELDS, verify_range
+
+# All that kernels know of a segment.
+SEGMENT = np.dtype(
+    [
+        ("base", "i8"),
+        ("stop", "i8"),
+        *PAGES_FIELDS,  # not first, or Numba would take this for a subtype of a file's own record, and warn
+        ("slot_count", "i8"),
+        ("deleted_runs", "i8"),
+        # Addresses.
+        ("terms", "i8"),
+        ("entries", "i8"),
+        ("slots", "i8"),
+        ("postings", "i8"),
+        ("deleted", "i8"),  # uint32 (start, stop) of each run of deleted passages, counted from `base`
+        ("live_counts", "i8"),  # uint32 for each entry's stem and form: its live postings plus one; 0 until counted
+    ]
+)
+
+_EXACT, _REQUIRED = 1, 2
+
+
+class Lists(NamedTuple):
+    addresses: Array
+    """By segment and term; NO_LIST where the segment has no live posting of it."""
+    df: Array
+    required: Array
+
+
+def pack_terms(terms: Sequence[Term], all_required: bool = False) -> Array:
+    """For each term a byte of flags, its text and a NUL."""
+    packed = [f"{term.exact * _EXACT | (term.required or all_required) * _REQUIRED}{term.text}\0" for term in terms]
+    return np.frombuffer("".join(packed).encode(), np.uint8)
+
+
+@kernel
+def look_up(segments: Array, terms: Array) -> Lists:
+    count = 0
+    for byte in terms:
+        count += byte == 0
+    lists = Lists(np.zeros((len(segments), count), np.int64), np.zeros(count, np.int64), np.zeros(count, np.bool_))
+    cursor = np.empty(1, CURSOR)
+    start = 0
+    for term in range(count):
+        flags, stop = terms[start], start
+        while terms[stop]:
+            stop += 1
+        lists.required[term] = flags & _REQUIRED
+        column = FORM_LIST if flags & _EXACT else STEM_LIST
+        for number in range(len(segments)):
+            segment = segments[number]
+            entry = _find_entry(segment, address_of(terms) + start + 1, stop - start - 1)
+            offset = load_u32(segment.entries + entry * ENTRY_BYTES + 4 * column) if entry else NO_LIST
+            if offset != NO_LIST:
+                live = _live_postings(segment, segment.postings + offset, 2 * entry + (column == FORM_LIST), cursor[0])
+                lists.addresses[number, term] = segment.postings + offset if live else NO_LIST
+                lists.df[term] += live
+        start = stop + 1
+    return lists
+
+
+@inlined
+def _find_entry(segment: Record, text: int, length: int) -> int:
+    """The number of a term's entry, or 0."""
+    slot = home_slot(text, length, segment.slot_count)
+    while True:
+        verify_range(segment, segment.slots + 4 * slot, segment.slots + 4 * slot + 4)
+        entry = load_u32(segment.slots + 4 * slot)
+        if not entry:
+            return 0
+        at = segment.entries + entry * ENTRY_BYTES
+        verify_range(segment, at - ENTRY_BYTES, at + ENTRY_BYTES)
+        start = load_u32(at - ENTRY_BYTES + 4 * TEXT_END)
+        if load_u32(at + 4 * TEXT_END) - start == length:
+            verify_range(segment, segment.terms + start, segment.terms + start + length)
+            if same_bytes(segment.terms + start, text, length):
+                return entry
+        slot = next_slot(slot, segment.slot_count)
+
+
+@inlined
+def _live_postings(segment: Record, at: int, count_slot: int, cursor: Record) -> int:
+    """Leaves deleted passages out, so that scores equal a fresh build's. Counted once for each set of deletions."""
+    live = list_length(segment, at)
+    if not segment.deleted_runs:
+        return live
+    known = load_u32(segment.live_counts + 4 * count_slot)
+    if known:
+        return known - 1
+    open_cursor(cursor, segment, at)
+    for run in range(segment.deleted_runs):
+        if seek(cursor, segment.base + load_u32(segment.deleted + 8 * run)) == END:
+            break
+        first = _postings_before(cursor)
+        seek(cursor, segment.base + load_u32(segment.deleted + 8 * run + 4))
+        live -= _postings_before(cursor) - first
+    store_u32(segment.live_counts + 4 * count_slot, live + 1)  # threads that race here store the same number
+    return live
+
+
+@inlined
+def _postings_before(cursor: Record) -> int:
+    return cursor.block * len(cursor.passages) + cursor.index  # type: ignore[no-any-return]

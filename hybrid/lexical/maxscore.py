@@ -1,0 +1,240 @@
+"""Exact top-k by block-max MaxScore (Turtle and Flood, 1995), one window of passages at a time.
+
+In each window the terms are sorted by the bounds of their blocks there. The weakest, whose bounds together stay
+below the threshold, are optional: no passage can win on them alone. The other, essential terms are summed into
+the window and yield the candidates. The optional ones are then sought for those candidates only, strongest first,
+and a candidate is dropped as soon as it cannot reach the threshold.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hybrid.compiled.jit import Array, Record, inlined, kernel
+from hybrid.compiled.memory import trailing_zeros
+from hybrid.lexical.bm25 import Scorer, damping, saturation, score_bound, term_score, term_weight
+from hybrid.lexical.cursor import (
+    CURSOR,
+    END,
+    current,
+    frequency,
+    gallop,
+    last_passage,
+    load_block,
+    open_cursor,
+    seek,
+    skip_entry,
+)
+from hybrid.lexical.dictionary import look_up
+from hybrid.lexical.format import BLOCK, NO_LIST, SKIP_BOUND
+from hybrid.store.snapshot import Layout
+from hybrid.store.top_k import THRESHOLD, collector_size, finish_collecting, offer, start_collecting
+
+WINDOW = 4096
+_FIRST_WINDOW = 256  # nothing is pruned until k passages are found, so the windows start small
+
+
+class Corpus(NamedTuple):
+    segments: Array
+    layout: Layout
+    lengths: Array
+    live_passages: int
+    average_length: float
+
+
+class _Search(NamedTuple):
+    layout: Layout
+    scorer: Scorer
+    top: Array
+    cursors: Array
+    terms: Array  # the terms that the current segment holds, weakest first
+    sums: Array  # by passage in the window; all zero between windows
+    touched: Array  # one bit for each sum
+    candidates: Array
+    scores: Array  # by candidate
+
+
+@kernel
+def top_passages(
+    corpus: Corpus, terms: Array, k1: float, b: float, k: int, by_document: bool, floor: int, within: Array
+) -> tuple[Array, Array, int, int, int]:
+    """The fields of a Ranking. `within`, unless it is empty, lists the only documents that count, in rising order."""
+    lists = look_up(corpus.segments, terms)
+    count = len(lists.df)
+    cursors, order, top = np.zeros(count, CURSOR), np.empty(count, np.int64), np.empty(collector_size(k), np.int64)
+    sums, touched = np.zeros(WINDOW, np.int64), np.zeros(WINDOW // 64, np.int64)
+    candidates, candidate_scores = np.empty(WINDOW, np.int64), np.empty(WINDOW, np.int64)
+    scorer = Scorer(corpus.lengths, *saturation(k1, b, corpus.average_length))
+    start_collecting(top, by_document, max(floor, 1))
+
+    scored = 0
+    for number in range(len(corpus.segments)):
+        segment, present = corpus.segments[number], 0
+        for term in range(count):
+            if lists.addresses[number, term] != NO_LIST:
+                cursor = cursors[term]
+                open_cursor(cursor, segment, lists.addresses[number, term])
+                cursor.weight = term_weight(lists.df[term], corpus.live_passages, k1)
+                cursor.bound = cursor.ceiling = score_bound(cursor.weight, damping(scorer, cursor.list_bound))
+                order[present], present = term, present + 1
+        search = _Search(
+            corpus.layout, scorer, top, cursors, order[:present], sums, touched, candidates, candidate_scores
+        )
+        scored += _score_documents(search, segment, within) if len(within) else _score_windows(search, segment)
+
+    passages, scores = np.empty(k, np.int64), np.empty(k, np.float64)
+    found = finish_collecting(top, passages, scores)
+    scanned = probes = 0
+    for cursor in cursors:
+        scanned, probes = scanned + cursor.scanned, probes + cursor.probes
+    return passages[:found], scores[:found], scanned, scored, probes
+
+
+@inlined
+def _score_windows(search: _Search, segment: Record) -> int:
+    scored, size = 0, _FIRST_WINDOW if search.top[THRESHOLD] == 1 else WINDOW
+    start = _next_window(search, segment.base)
+    while start < segment.stop:
+        stop = min(start + size, segment.stop)
+        for term in search.terms:
+            search.cursors[term].bound = _window_bound(search.cursors[term], search.scorer, start, stop)
+        total = _sort_by_bound(search)
+
+        optional = optional_total = 0
+        for term in search.terms:
+            if optional_total + search.cursors[term].bound >= search.top[THRESHOLD]:
+                break
+            optional, optional_total = optional + 1, optional_total + search.cursors[term].bound
+        if optional < len(search.terms):
+            for term in search.terms[optional:]:
+                cursor = search.cursors[term]
+                _add_essential(search, cursor, start, stop, search.top[THRESHOLD] - (total - cursor.bound))
+            count = _take_candidates(search, start, stop, search.top[THRESHOLD] - optional_total)
+            scored += count
+            _finish_candidates(search, count, optional, optional_total)
+        start, size = _next_window(search, stop), min(2 * size, WINDOW)
+    return scored
+
+
+@inlined
+def _score_documents(search: _Search, segment: Record, documents: Array) -> int:
+    """The candidates are given, so every term is optional."""
+    total = _sort_by_bound(search)
+    scored = count = 0
+    for document in documents:
+        first = search.layout.first_passage[document]
+        if segment.base <= first < segment.stop:
+            for passage in range(first, search.layout.first_passage[document + 1]):
+                search.candidates[count], search.scores[count] = passage, 0
+                count, scored = count + 1, scored + 1
+                if count == _FIRST_WINDOW:
+                    _finish_candidates(search, count, len(search.terms), total)
+                    count = 0
+    _finish_candidates(search, count, len(search.terms), total)
+    return scored
+
+
+@inlined
+def _next_window(search: _Search, start: int) -> int:
+    """The first passage from `start` on at which enough lists can have a posting to reach the threshold."""
+    while start != END:
+        reachable, following = 0, END
+        for term in search.terms:
+            passage = current(search.cursors[term])
+            if passage <= start:
+                reachable += search.cursors[term].ceiling
+            else:
+                following = min(following, passage)
+        if reachable >= search.top[THRESHOLD]:
+            break
+        start = following
+    return start
+
+
+@inlined
+def _window_bound(cursor: Record, scorer: Scorer, start: int, stop: int) -> int:
+    """Reads skip entries only."""
+    if current(cursor) >= stop:
+        return 0
+    block = cursor.window_block = gallop(cursor, cursor.window_block, start)
+    least = _block_damping(cursor, scorer, block)
+    while last_passage(cursor, block) < stop - 1:
+        block += 1
+        least = min(least, _block_damping(cursor, scorer, block))
+    return score_bound(cursor.weight, least)
+
+
+@inlined
+def _block_damping(cursor: Record, scorer: Scorer, block: int) -> float:
+    return damping(scorer, skip_entry(cursor, block) + SKIP_BOUND if block < cursor.full_blocks else cursor.list_bound)
+
+
+@inlined
+def _sort_by_bound(search: _Search) -> int:
+    """Returns the sum of the bounds. An insertion sort, as the order changes little between windows."""
+    terms, total = search.terms, 0
+    for index in range(len(terms)):
+        term, place = terms[index], index
+        total += search.cursors[term].bound
+        while place and search.cursors[terms[place - 1]].bound > search.cursors[term].bound:
+            terms[place], place = terms[place - 1], place - 1
+        terms[place] = term
+    return total
+
+
+@inlined
+def _add_essential(search: _Search, cursor: Record, start: int, stop: int, needed: int) -> None:
+    """Below `needed` a posting loses even with every other term's bound, so it, or its whole block, is passed over."""
+    block = max(cursor.block, cursor.window_block)
+    while True:
+        if score_bound(cursor.weight, _block_damping(cursor, search.scorer, block)) >= needed:
+            if block != cursor.block:
+                load_block(cursor, block)
+            seek(cursor, start)
+            index = cursor.index
+            while index < BLOCK and cursor.passages[index] < stop:
+                passage = cursor.passages[index]
+                score = term_score(search.scorer, cursor.weight, frequency(cursor, index), passage)
+                if score >= needed:
+                    slot = passage - start
+                    search.sums[slot] += score
+                    search.touched[slot >> 6] |= 1 << (slot & 63)
+                index += 1
+            cursor.index = min(index, BLOCK - 1)
+        if last_passage(cursor, block) >= stop - 1:
+            return
+        block += 1
+
+
+@inlined
+def _take_candidates(search: _Search, start: int, stop: int, needed: int) -> int:
+    count = 0
+    for word in range((stop - start + 63) >> 6):
+        bits, search.touched[word] = search.touched[word], 0
+        while bits:
+            slot = word << 6 | trailing_zeros(bits)
+            bits ^= 1 << (slot & 63)
+            search.candidates[count], search.scores[count] = start + slot, search.sums[slot]
+            count += search.sums[slot] >= needed
+            search.sums[slot] = 0
+    return count
+
+
+@inlined
+def _finish_candidates(search: _Search, count: int, optional: int, remaining: int) -> None:
+    """Add the `optional` weakest terms, whose bounds sum to `remaining`, and collect what survives."""
+    for place in range(optional - 1, -1, -1):
+        if not remaining:
+            break
+        cursor = search.cursors[search.terms[place]]
+        remaining -= cursor.bound
+        needed, kept = search.top[THRESHOLD] - remaining, 0
+        for index in range(count):
+            passage, score = search.candidates[index], search.scores[index]
+            if seek(cursor, passage) == passage:
+                score += term_score(search.scorer, cursor.weight, frequency(cursor, cursor.index), passage)
+            search.candidates[kept], search.scores[kept] = passage, score
+            kept += score >= needed
+        count = kept
+    for index in range(count):
+        offer(search.top, search.layout, search.candidates[index], search.scores[index])

@@ -1,0 +1,224 @@
+"""What a Collection hands back. `to_json` gives the documents that the CLI prints."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from hybrid.progress import Progress
+from hybrid.settings import Mode, Settings
+
+Span = tuple[int, int]
+FoundBy = Literal["both", "words", "meaning", "pending"]
+
+_PRIVATE = {"private": True}
+
+
+def to_json(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        fields = (each.name for each in dataclasses.fields(value) if not each.metadata.get("private"))
+        return {name: to_json(getattr(value, name)) for name in fields}
+    if isinstance(value, list | tuple):
+        return [to_json(each) for each in value]
+    if isinstance(value, dict):
+        return {key: to_json(each) for key, each in value.items()}
+    return value
+
+
+@dataclass(frozen=True)
+class TermScore:
+    term: str
+    matched: str
+    """The term's first occurrence, as the passage writes it."""
+    tf: int
+    df: int
+    idf: float
+    score: float
+
+
+@dataclass(frozen=True)
+class WordPair:
+    term: str
+    matched: str
+    score: float
+    """The cosine between the two words, each embedded alone."""
+
+
+@dataclass(frozen=True)
+class LexicalSide:
+    rank: int
+    score: float
+    rrf: float
+    passage: int
+    terms: list[TermScore]
+    bonuses: dict[str, float] = field(default_factory=dict)
+    returned: bool = True
+    """False where the rank lies beyond the fusion's depth, and was found only to explain the hit."""
+
+
+@dataclass(frozen=True)
+class DenseSide:
+    rank: int
+    score: float
+    rrf: float
+    passage: int
+    terms: list[WordPair] = field(default_factory=list)
+    returned: bool = True
+
+
+@dataclass(frozen=True)
+class Location:
+    kind: Literal["line", "section"]
+    label: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Excerpt:
+    passage: int
+    line: int | None
+    location: Location
+    headings: str
+    text: str
+    word_matches: list[Span]
+    """Character offsets, in `text`, of the query's terms."""
+    meaning_matches: list[Span] = field(default_factory=list)
+    """The same for the words of `dense.terms`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Excerpt):
+    """A document, shown by the best passage of the side that ranks it higher."""
+
+    rank: int
+    id: str
+    root: str
+    path: str
+    title: str
+    score: float
+    """The fused score; in a one-sided search, that side's own."""
+    lexical: LexicalSide | None
+    dense: DenseSide | None
+    pending: bool
+    """Its passage has no vector yet."""
+    pending_rrf: float
+    """What the fusion credits it with meanwhile, on top of the sides' `rrf`."""
+    other: Excerpt | None
+    """The other side's best passage, where that is a different one."""
+
+    @property
+    def file(self) -> Path:
+        return Path(self.root, self.path)
+
+    @property
+    def is_record(self) -> bool:
+        return self.id != self.path
+
+    @property
+    def found_by(self) -> FoundBy:
+        if not (self.lexical and self.lexical.returned):
+            return "meaning"
+        return "pending" if self.pending else "both" if self.dense and self.dense.returned else "words"
+
+    @property
+    def match_line(self) -> int | None:
+        """The line of the first matched word."""
+        if self.line is None or self.is_record or not self.word_matches:
+            return self.line
+        return self.line + self.text.count("\n", 0, self.word_matches[0][0])
+
+
+@dataclass(frozen=True)
+class QueryTerm:
+    term: str
+    word: str
+    df: int
+    required: bool
+
+
+@dataclass(frozen=True)
+class Stats:
+    embedded: float
+    pending_files: int
+    postings_scanned: int
+    passages_scored: int
+    probes: int
+    latency_ms: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    schema: int = 1
+    query: str
+    mode: Mode
+    terms: list[str]
+    query_terms: list[QueryTerm]
+    corrections: list[str] = field(default_factory=list)
+    weak: bool = False
+    hits: list[Hit]
+    stats: Stats
+    settings: Settings
+    dense_off: str
+    """Why the dense side took no part although it was asked; otherwise empty."""
+    lexical_hits: list[Hit] = field(default_factory=list, metadata=_PRIVATE)
+    """With `compare`: the hits in this side's own order."""
+    dense_hits: list[Hit] = field(default_factory=list, metadata=_PRIVATE)
+    search: Any = field(repr=False, compare=False, metadata=_PRIVATE)
+    """Pins the state of the index that the passage ids belong to."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Counts:
+    files: int
+    passages: int
+    embedded: float
+    skipped: int
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    roots: list[str]
+    model: str
+    size_bytes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status(Listing):
+    index: str
+    files: int
+    documents: int
+    passages: int
+    embedded: float
+    precision: str
+    vector_bytes: int
+    segments: int
+    deleted_share: float
+    dictionary_terms: int
+    bytes_per_posting: float
+    pending_files: int
+    refresh_lag_seconds: float
+    """How long ago the index was last known to be current; 0 if it is now."""
+    skipped: list[Skipped]
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    problem: str
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What the background work is doing."""
+
+    words: Progress | None = None
+    vectors: Progress | None = None
+    paused: bool = False
+    words_problem: str = ""
+    vectors_problem: str = ""

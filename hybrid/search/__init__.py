@@ -1,0 +1,1 @@
+"""The one pipeline over a snapshot: both sides, then fusion."""

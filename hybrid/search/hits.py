@@ -1,0 +1,147 @@
+"""Dresses a search's candidates as hits: their text, their place, and what each term added to the score."""
+
+import os
+import time
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+from hybrid.documents.stamps import current_stamp
+from hybrid.results import (
+    DenseSide,
+    Excerpt,
+    Hit,
+    LexicalSide,
+    Location,
+    QueryTerm,
+    Results,
+    Stats,
+    TermScore,
+)
+from hybrid.search.fusion import Candidate, Placed
+from hybrid.search.pipeline import Search
+from hybrid.store.segment import StoredPassage
+from hybrid.store.snapshot import Snapshot
+from hybrid.text.analyzer import Token, analyze
+
+
+class HitBuilder:
+    def __init__(self, search: Search) -> None:
+        self.search = search
+        self._snapshot = search.view.snapshot
+        self._frequencies = search.view.lexical.document_frequencies(search.query.terms)
+        self._is_current: dict[int, bool] = {}
+        self._matches: dict[int, tuple[StoredPassage, list[list[Token]]]] = {}
+
+    def results(self, text: str, k: int, compare: bool, pending_files: int, started: float) -> Results:
+        search, wanted = self.search, k
+        while True:  # files that changed since they were indexed drop out, and others must take their places
+            ranked = search.rank_documents(wanted)
+            current = list(islice(self._current(ranked), None if compare else k))
+            if len(current) >= k or len(ranked) < wanted:
+                break
+            wanted = 4 * len(ranked)
+
+        with search.timed("hits"):
+            lexical = sorted(
+                (each.lexical.rank, place) for place, each in enumerate(current) if compare and each.lexical
+            )
+            dense = sorted((each.dense.rank, place) for place, each in enumerate(current) if compare and each.dense)
+            lists = [range(len(current))[:k], *([place for _, place in side[:k]] for side in (lexical, dense))]
+            hits = {place: self._hit(place + 1, current[place]) for place in set().union(*lists)}
+        fused_hits, lexical_hits, dense_hits = ([hits[place] for place in places] for places in lists)
+
+        terms, ranking = search.query.terms, search.lexical_ranking
+        embedded = search.reader.embedded_share(search.view)
+        stale_files = list(self._is_current.values()).count(False)
+        latency = {**search.latency_ms, "total": (time.perf_counter() - started) * 1000}
+        return Results(
+            query=text,
+            mode=search.mode,
+            terms=[term.label for term in terms],
+            query_terms=[
+                QueryTerm(t.label, t.form, df, t.required) for t, df in zip(terms, self._frequencies, strict=True)
+            ],
+            hits=fused_hits,
+            lexical_hits=lexical_hits,
+            dense_hits=dense_hits,
+            stats=Stats(embedded, max(pending_files, stale_files), *ranking[2:], latency),
+            settings=search.settings,
+            dense_off=search.dense_off,
+            search=self,
+        )
+
+    def lexical_side(self, placed: Placed, rrf: float, returned: bool = True) -> LexicalSide:
+        stored, matches = self._read(placed.passage)
+        terms = []
+        for term, df, tokens in zip(self.search.query.terms, self._frequencies, matches, strict=True):
+            if tokens:
+                idf, score = self.search.view.lexical.explain_term(
+                    placed.passage, len(tokens), df, self.search.settings
+                )
+                written = stored.passage.text[tokens[0].start : tokens[0].end]
+                terms.append(TermScore(term.label, written, len(tokens), df, idf, score))
+        return LexicalSide(placed.rank, placed.score, rrf, placed.passage, terms, returned=returned)
+
+    def excerpt(self, passage: int) -> Excerpt:
+        stored, matches = self._read(passage)
+        text, line, headings = stored.passage
+        return Excerpt(
+            passage=passage,
+            line=line or None,
+            location=Location("line", str(line)) if line else Location("section", headings),
+            headings=headings,
+            text=text,
+            word_matches=sorted({(token.start, token.end) for tokens in matches for token in tokens}),
+        )
+
+    def _current(self, candidates: list[Candidate]) -> Iterable[Candidate]:
+        commit = self._snapshot.commit
+        for candidate in candidates:
+            file = self._snapshot.file_at(candidate.order)
+            if file not in self._is_current:
+                self._is_current[file] = current_stamp(commit.paths[file]) == commit.stamps[file]
+            if self._is_current[file]:
+                yield candidate
+
+    def _hit(self, rank: int, candidate: Candidate) -> Hit:
+        lexical, dense = candidate.lexical, candidate.dense
+        shown, *others = (placed.passage for placed in sorted(filter(None, (lexical, dense)), key=lambda p: p.rank))
+        stored = self._read(shown)[0]
+        root, path = locate(self._snapshot, shown, self.search.reader.index.shown_roots)
+        return Hit(
+            **vars(self.excerpt(shown)),
+            rank=rank,
+            id=stored.document_id or path,
+            root=root,
+            path=path,
+            title=stored.title,
+            score=candidate.score,
+            lexical=self.lexical_side(lexical, candidate.lexical_rrf) if lexical else None,
+            dense=DenseSide(dense.rank, dense.score, candidate.dense_rrf, dense.passage) if dense else None,
+            pending=candidate.pending,
+            pending_rrf=candidate.pending_rrf,
+            other=self.excerpt(others[0]) if others and others[0] != shown else None,
+        )
+
+    def _read(self, passage: int) -> tuple[StoredPassage, list[list[Token]]]:
+        """The passage, and each term's occurrences in it."""
+        if passage not in self._matches:
+            stored = self._snapshot.passage(passage)
+            texts = {term.text for term in self.search.query.terms}
+            tokens = [token for token in analyze(stored.passage.text) if token.stem in texts or token.form in texts]
+            self._matches[passage] = stored, [list(filter(term.matches, tokens)) for term in self.search.query.terms]
+        return self._matches[passage]
+
+
+def locate(snapshot: Snapshot, passage: int, roots: Iterable[Path]) -> tuple[str, str]:
+    file = snapshot.file_at(snapshot.layout.order[snapshot.layout.document_of[passage]])
+    return split_path(os.fsdecode(snapshot.commit.paths[file]), roots)
+
+
+def split_path(file: str, roots: Iterable[Path]) -> tuple[str, str]:
+    """The root that holds a file, and the path from there. A file that is its own root is shown from its folder."""
+    for root in map(str, roots):
+        if file.startswith(prefix := os.path.join(root, "")):
+            return root, file[len(prefix) :].replace(os.sep, "/")
+    return os.path.split(file)

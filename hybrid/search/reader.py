@@ -1,0 +1,123 @@
+"""Keeps an index open for reading, and moves on to each new commit."""
+
+import os
+import threading
+from typing import NamedTuple
+
+from hybrid.dense.encoder import Model
+from hybrid.dense.graph import Graph, find_graph
+from hybrid.dense.index import DenseIndex
+from hybrid.dense.vectors import VectorStore
+from hybrid.documents.reader import READER_VERSION
+from hybrid.documents.stamps import NO_STAMP, is_settled, stamp_of
+from hybrid.errors import DamagedFileError, HybridError
+from hybrid.lexical.index import LexicalIndex
+from hybrid.store.catalog import Catalog, Commit
+from hybrid.store.registry import IndexFolder
+from hybrid.store.snapshot import Snapshot
+from hybrid.text.analyzer import ANALYZER_VERSION
+
+VERSIONS = {"analyzer": ANALYZER_VERSION, "reader": READER_VERSION}
+
+# Loading the graph costs about as much as this many scans, so a process that asks once or twice never loads it.
+_SCANS_BEFORE_GRAPH = 100
+
+
+class OutdatedIndexError(HybridError):
+    """Another version of the analyzer wrote the index, and this one's terms would not find its words."""
+
+
+class View(NamedTuple):
+    snapshot: Snapshot
+    lexical: LexicalIndex
+
+
+def is_outdated(commit: Commit) -> bool:
+    return bool(commit.paths) and any(commit.meta.get(key) != version for key, version in VERSIONS.items())
+
+
+class Reader:
+    """Any thread may call it. What it returns never changes."""
+
+    def __init__(self, index: IndexFolder) -> None:
+        self.index = index
+        self.catalog = Catalog(index.path)
+        self.model = Model(index.model)
+        self._catalog_path = os.fspath(self.catalog.path)
+        self._opening = threading.Lock()
+        self._view: View | None = None
+        self._stamp = NO_STAMP
+        self._store: VectorStore | None = None
+        self._dense: DenseIndex | None = None
+        self._graph: Graph | None = None
+        self._scans = 0
+
+    def view(self) -> View:
+        try:
+            status = os.stat(self._catalog_path)
+        except FileNotFoundError:
+            status = None
+        if status and stamp_of(status) == self._stamp and (view := self._view):
+            return view
+        with self._opening:
+            settled = status is not None and is_settled(status)
+            view = self._view = self._open()
+            self._stamp = stamp_of(status) if status and settled else NO_STAMP
+            return view
+
+    def dense(self, view: View) -> DenseIndex | None:
+        """None until the model is prepared."""
+        if (manifest := self.model.manifest) is None:
+            return None
+        with self._opening:
+            store = VectorStore.for_model(self.index.path, manifest)
+            if self._store is None or self._store.folder != store.folder:
+                self._store = store
+            vectors = self._store.read()
+            if self._dense is None or self._dense.snapshot is not view.snapshot or self._dense.vectors is not vectors:
+                self._dense = DenseIndex(view.snapshot, vectors)
+            return self._dense
+
+    def embedded_share(self, view: View) -> float:
+        dense = self.dense(view)
+        return (
+            (dense.embedded_count if dense else 0) / view.snapshot.live_passages if view.snapshot.live_passages else 1.0
+        )
+
+    def graph(self, dense: DenseIndex) -> Graph | None:
+        self._scans += 1
+        if self._scans % _SCANS_BEFORE_GRAPH == 0:
+            threading.Thread(target=self.load_graph, args=(dense,), daemon=True).start()
+        graph = self._graph
+        return graph if graph and graph.serves(dense.vectors) else None
+
+    def load_graph(self, dense: DenseIndex) -> None:
+        path = find_graph(dense.vectors)
+        if not (self._graph and self._graph.path == path):
+            self._graph = None
+            try:
+                self._graph = Graph(path, dense.vectors.store.dimensions) if path else None
+            except (DamagedFileError, OSError, RuntimeError):  # damaged, or just replaced: the scan serves meanwhile
+                return
+
+    def close(self) -> None:
+        """Let go of the mapped files. The next call opens them again."""
+        with self._opening:
+            self._view = self._store = self._dense = self._graph = None
+            self.catalog = Catalog(self.index.path)
+
+    def _open(self) -> View:
+        last = self._view
+        while True:
+            commit = self.catalog.read()
+            if last and last.snapshot.commit.checksum == commit.checksum:
+                return last
+            if is_outdated(commit):
+                raise OutdatedIndexError("another version of hybrid built this index; run `hybrid index`")
+            try:
+                snapshot = Snapshot(self.index.path, commit, self.index.scope, last.snapshot.segments if last else ())
+            except DamagedFileError:
+                if self.catalog.read().checksum == commit.checksum:
+                    raise
+                continue  # a merge removed the segment between our two steps
+            return View(snapshot, LexicalIndex(snapshot, last.lexical if last else None))

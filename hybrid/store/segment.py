@@ -1,0 +1,111 @@
+"""A segment's stored side: its passages in compressed blocks, and which document each belongs to.
+
+text             Zstandard frames, each of whole passages as NUL-separated fields: id, title, headings, line, text
+block_offsets    uint64, where each frame starts in `text`, and where the last ends
+block_passages   uint32, each frame's first passage, and the number of passages
+document_starts  uint32, each document's first passage, and the number of passages
+embedding_keys   int64, the key of each passage's vector
+"""
+
+import functools
+from array import array
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import zstandard
+
+from hybrid.compiled.jit import Array
+from hybrid.documents.model import Document, Passage, embedded_text, embedding_key
+from hybrid.store.paged_file import PagedFile
+
+SEGMENT_SUFFIX = ".segment"
+
+_BLOCK_BYTES = 24 << 10  # a hit costs one block's decompression, about 20 µs
+_FIELDS = 5
+
+
+class StoredPassage(NamedTuple):
+    document_id: str
+    title: str
+    passage: Passage
+
+
+def segment_path(folder: Path, segment_id: int) -> Path:
+    return folder / f"{segment_id:016x}{SEGMENT_SUFFIX}"
+
+
+class StoredTextWriter:
+    def __init__(self) -> None:
+        self._compressor = zstandard.ZstdCompressor(level=1)
+        self._text = bytearray()
+        self._block: list[bytes] = []
+        self._block_bytes = 0
+        self._block_offsets, self._block_passages = array("Q", [0]), array("I", [0])
+        self._document_starts, self._embedding_keys = array("I", [0]), array("q")
+
+    @property
+    def documents(self) -> int:
+        return len(self._document_starts) - 1
+
+    def add(self, document: Document) -> None:
+        for passage in document.passages:
+            self._embedding_keys.append(embedding_key(embedded_text(document.title, passage)))
+            record = f"{document.id}\0{document.title}\0{passage.headings}\0{passage.line}\0{passage.text}".encode()
+            self._block.append(record)
+            self._block_bytes += len(record)
+            if self._block_bytes >= _BLOCK_BYTES:
+                self._close_block()
+        self._document_starts.append(len(self._embedding_keys))
+
+    def finish(self) -> dict[str, Array]:
+        if self._block:
+            self._close_block()
+        return {
+            "text": np.asarray(self._text),
+            "block_offsets": np.asarray(self._block_offsets),
+            "block_passages": np.asarray(self._block_passages),
+            "document_starts": np.asarray(self._document_starts),
+            "embedding_keys": np.asarray(self._embedding_keys),
+        }
+
+    def _close_block(self) -> None:
+        self._text += self._compressor.compress(b"\0".join(self._block))
+        self._block_offsets.append(len(self._text))
+        self._block_passages.append(len(self._embedding_keys))
+        self._block, self._block_bytes = [], 0
+
+
+class Segment:
+    """Passages and documents are numbered from 0 within it."""
+
+    def __init__(self, folder: Path, segment_id: int) -> None:
+        self.id = segment_id
+        self.file = PagedFile(segment_path(folder, segment_id), segment_id)
+        self.document_starts = self.file.read("document_starts")
+        self.documents = len(self.document_starts) - 1
+        self.passages = int(self.document_starts[-1])
+        self._block_passages = self.file.read("block_passages").astype(np.int64)
+        self._block = _block_reader(self.file)
+
+    def passage(self, number: int) -> StoredPassage:
+        block = int(self._block_passages.searchsorted(number, "right")) - 1
+        at = (number - int(self._block_passages[block])) * _FIELDS
+        document_id, title, headings, line, text = map(bytes.decode, self._block(block)[at : at + _FIELDS])
+        return StoredPassage(document_id, title, Passage(text, int(line), headings))
+
+    def document(self, number: int) -> Document:
+        stored = [self.passage(passage) for passage in range(*self.document_starts[number : number + 2].tolist())]
+        return Document(stored[0].document_id, stored[0].title, [each.passage for each in stored])
+
+
+def _block_reader(file: PagedFile) -> Callable[[int], list[bytes]]:
+    """Not a method: a cache that held its segment would keep a merged-away file mapped until the next collection."""
+    offsets = file.read("block_offsets")
+
+    @functools.lru_cache(maxsize=64)
+    def read_block(block: int) -> list[bytes]:
+        return zstandard.decompress(file.read("text", int(offsets[block]), int(offsets[block + 1])).data).split(b"\0")
+
+    return read_block

@@ -1,0 +1,1 @@
+"""The one analyzer, used for documents, queries and highlights alike."""

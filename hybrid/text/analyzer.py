@@ -1,0 +1,58 @@
+"""From a word as written to its form (normalised, case folded) and its stem."""
+
+import functools
+import re
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+import Stemmer
+
+from hybrid.text.tokenizer import INVISIBLE, word_spans
+
+# Indexes record this, and are rebuilt when it changes. Raise the number with any change to tokens, forms or stems.
+ANALYZER_VERSION = f"1 snowball {Stemmer.version()}"
+
+MAX_FORM_LENGTH = 64
+
+# Accents and stress marks go. The marks that make й, ў and ї letters of their own stay.
+_DROPPED = re.compile(f"(?<![иу])\u0306|(?<!і)\u0308|[\u0300-\u0305\u0307\u0309-\u036f{INVISIBLE}]")
+
+# Without its cache a stemmer holds no state between calls, so threads can share it.
+_RUSSIAN, _ENGLISH = Stemmer.Stemmer("russian", 0), Stemmer.Stemmer("english", 0)
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    form: str
+    stem: str
+
+
+def fold(word: str) -> str:
+    if not word.isascii():
+        decomposed = unicodedata.normalize("NFD", unicodedata.normalize("NFKC", word).casefold())
+        word = unicodedata.normalize("NFC", _DROPPED.sub("", decomposed))
+    return word.lower()[:MAX_FORM_LENGTH]
+
+
+def stem(form: str) -> str:
+    """Both stemmers cut endings, so the last letter's script chooses between them."""
+    stemmed: str = (_RUSSIAN if "а" <= form[-1:] <= "я" else _ENGLISH).stemWord(form)
+    return stemmed
+
+
+def analyze(text: str) -> list[Token]:
+    """The words of a text, with character offsets into it."""
+    encoded = text.encode(errors="replace")
+    spans = word_spans(encoded)
+    if len(encoded) != len(text):
+        character_starts = np.flatnonzero(np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80)
+        spans = np.searchsorted(character_starts, spans)
+    return [Token(start, end, *_form_and_stem(text[start:end])) for start, end in spans.tolist()]
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _form_and_stem(word: str) -> tuple[str, str]:
+    form = fold(word)
+    return form, stem(form)
