@@ -15,7 +15,7 @@ from hybrid.dense.encoder import Model
 from hybrid.dense.models import canonical_name
 from hybrid.diagnosis.explain import explain_hit
 from hybrid.documents.walk import require_readable
-from hybrid.errors import HybridError, ModelUnavailableError
+from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
 from hybrid.indexing.background import Background
 from hybrid.indexing.embedding import embed_backlog, embed_now
 from hybrid.indexing.merge import merge_segments
@@ -68,7 +68,7 @@ class Collection:
     def nearest(cls, *, on_progress: OnProgress = None, on_notice: OnNotice = None) -> Self:
         """The nearest indexed folder at or above the working directory."""
         if (index := registry.nearest_index(Path.cwd())) is None:
-            raise HybridError("no indexed folder here or above; run `hybrid index`, or name one with --in")
+            raise NotIndexedError("no indexed folder here or above; run `hybrid index`, or name one with --in")
         return cls(index, on_progress, on_notice)
 
     @classmethod
@@ -126,6 +126,11 @@ class Collection:
         return self._reader.index.shown_roots
 
     @property
+    def is_part(self) -> bool:
+        """Whether it is one folder within a larger index."""
+        return self._reader.index.scope is not None
+
+    @property
     def is_indexed(self) -> bool:
         return self._reader.index.exists
 
@@ -173,7 +178,7 @@ class Collection:
             reader.model.prepare(self._job())
             job = self._job(_FIRST_EMBEDDING_SECONDS)
         with contextlib.suppress(JobOverError):
-            self._embed_hits(self.search(query, "lexical"), job)
+            self._embed_hits(self.search(query, "lexical").hits, job)
             healing(reader, job, lambda: embed_backlog(reader, job))
 
     def follow(self, on_change: Callable[[Activity], None], *, embed: bool = True) -> None:
@@ -206,7 +211,7 @@ class Collection:
             started = time.perf_counter()
             builder = HitBuilder(Search(self._reader, parse(query), mode, settings, wait))
             results = builder.results(query, k, compare, self._pending_files, started)
-            hits = [explain_hit(builder, hit, self._quick_job) for hit in results.hits] if explain else results.hits
+            hits = [explain_hit(hit, self._quick_job) for hit in results.hits] if explain else results.hits
             return dataclasses.replace(results, hits=hits)
 
         return healing(self._reader, self._quick_job, work)
@@ -222,16 +227,22 @@ class Collection:
         snapshot, roots = self._reader.view().snapshot, self._reader.index.shown_roots
         return [snapshot.passage(each).document_id or locate(snapshot, each, roots)[1] for each in map(int, passages)]
 
-    def explain(self, results: Results, hit: Hit, cancelled: threading.Event | None = None) -> Hit:
+    def explain(self, hit: Hit, cancelled: threading.Event | None = None) -> Hit:
         """The hit with its word pairs, and its true rank on a side that did not return it; as it is if cancelled."""
         with contextlib.suppress(JobOverError, ModelUnavailableError):
-            return explain_hit(results.search, hit, Job(cancelled=cancelled or threading.Event()))
+            return explain_hit(hit, Job(cancelled=cancelled or threading.Event()))
         return hit
 
-    def embed_hits(self, results: Results, cancelled: threading.Event | None = None) -> None:
-        """Embed the pending hits now, ahead of everything else."""
+    def is_unchanged(self, hit: Hit) -> bool:
+        """Whether the hit's file is still as the hit shows it."""
+        builder: HitBuilder = hit.origin
+        return builder.is_unchanged(hit)
+
+    def embed_hits(self, hits: list[Hit], cancelled: threading.Event | None = None) -> int:
+        """Embed the pending hits of one search now, ahead of everything else. Returns how many there were."""
         with contextlib.suppress(JobOverError, ModelUnavailableError):
-            self._embed_hits(results, Job(cancelled=cancelled or threading.Event()))
+            return self._embed_hits(hits, Job(cancelled=cancelled or threading.Event()))
+        return 0
 
     def counts(self) -> Counts:
         """The part of `status` that is quick to tell."""
@@ -278,11 +289,12 @@ class Collection:
         job = Job(self._on_progress, self._on_notice)
         return job if seconds is None else dataclasses.replace(job, deadline=time.monotonic() + seconds)
 
-    def _embed_hits(self, results: Results, job: Job) -> None:
-        view = results.search.search.view
-        if dense := self._reader.dense(view):
-            passages = [hit.lexical.passage for hit in results.hits if hit.lexical]
-            embed_now(self._reader, view.snapshot, [each for each in passages if not dense.is_embedded(each)], job)
+    def _embed_hits(self, hits: list[Hit], job: Job) -> int:
+        if not hits or (dense := self._reader.dense(hits[0].origin.search.view)) is None:
+            return 0
+        passages = [hit.lexical.passage for hit in hits if hit.lexical and not dense.is_embedded(hit.lexical.passage)]
+        embed_now(self._reader, dense.snapshot, passages, job)
+        return len(passages)
 
 
 def _require_positive(k: int) -> None:

@@ -12,6 +12,10 @@ class ModelUnavailableError(HybridError):
     """The embedding model cannot be fetched or run. Search by words still works."""
 
 
+class NotIndexedError(HybridError):
+    """No index serves the folder."""
+
+
 class DamagedFileError(HybridError):
     """An index file is missing, cut short or fails its checksum."""
 

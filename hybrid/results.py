@@ -104,10 +104,17 @@ class Hit(Excerpt):
     """What the fusion credits it with meanwhile, on top of the sides' `rrf`."""
     other: Excerpt | None
     """The other side's best passage, where that is a different one."""
+    origin: Any = field(repr=False, compare=False, metadata=_PRIVATE)
+    """The search it came from, which pins the state of the index that its passage ids belong to."""
 
     @property
     def file(self) -> Path:
         return Path(self.root, self.path)
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """Names the document across searches and edits."""
+        return self.root, self.path, self.id
 
     @property
     def is_record(self) -> bool:
@@ -162,8 +169,6 @@ class Results:
     lexical_hits: list[Hit] = field(default_factory=list, metadata=_PRIVATE)
     """With `compare`: the hits in this side's own order."""
     dense_hits: list[Hit] = field(default_factory=list, metadata=_PRIVATE)
-    search: Any = field(repr=False, compare=False, metadata=_PRIVATE)
-    """Pins the state of the index that the passage ids belong to."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ from hybrid.store.top_k import SCORE_UNIT, Ranking
 Top = Callable[..., Ranking]
 
 
-def explain_hit(builder: HitBuilder, hit: Hit, job: Job) -> Hit:
+def explain_hit(hit: Hit, job: Job) -> Hit:
+    builder: HitBuilder = hit.origin
     search = builder.search
     document = search.view.snapshot.layout.document_of[hit.passage]
     lexical, dense, other = hit.lexical, hit.dense, hit.other

@@ -68,7 +68,6 @@ class HitBuilder:
             stats=Stats(embedded, max(pending_files, stale_files), *ranking[2:], latency),
             settings=search.settings,
             dense_off=search.dense_off,
-            search=self,
         )
 
     def lexical_side(self, placed: Placed, rrf: float, returned: bool = True) -> LexicalSide:
@@ -94,6 +93,10 @@ class HitBuilder:
             text=text,
             word_matches=sorted({(token.start, token.end) for tokens in matches for token in tokens}),
         )
+
+    def is_unchanged(self, hit: Hit) -> bool:
+        row = self._snapshot.commit.find(os.fsencode(hit.file))
+        return row is not None and current_stamp(row.path) == row.stamp
 
     def _current(self, candidates: list[Candidate]) -> Iterable[Candidate]:
         commit = self._snapshot.commit
@@ -122,6 +125,7 @@ class HitBuilder:
             pending=candidate.pending,
             pending_rrf=candidate.pending_rrf,
             other=self.excerpt(others[0]) if others and others[0] != shown else None,
+            origin=self,
         )
 
     def _read(self, passage: int) -> tuple[StoredPassage, list[list[Token]]]:

@@ -1,0 +1,113 @@
+"""The commands and their options."""
+
+import argparse
+import dataclasses
+from typing import NoReturn
+
+from hybrid.errors import HybridError
+from hybrid.settings import DEFAULTS, MODES, Settings
+
+_EXAMPLES = """examples:
+  hybrid ~/notes                            search as you type; the same as `hybrid ui ~/notes`
+  hybrid --sample                           try it on the sample library
+  hybrid index ~/notes                      index words and meaning, then return
+  hybrid search "tax refund" --in ~/notes   print the best documents
+
+exit status: 0 done or found, 1 nothing found (for check: damage found), 2 an error"""
+
+_MODEL_HELP = "a preset (default, fast, english), a sentence-transformers name, or a folder"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise HybridError(f"{message}; see `{self.prog} --help`")
+
+
+def parse_arguments(arguments: list[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="hybrid",
+        description="Search your documents by words and by meaning.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(
+        name: str, summary: str, *, reads_index: bool = False, reports: bool = False
+    ) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if reads_index:
+            added.add_argument(
+                "--in",
+                dest="target",
+                metavar="PATH",
+                help="a folder or a collection (default: the nearest indexed folder)",
+            )
+        if reports:
+            added.add_argument("--json", action="store_true", help="print one JSON document")
+        return added
+
+    ui = command("ui", "search a folder as you type (the default command)")
+    ui.add_argument("path", nargs="?", default=".", metavar="PATH", help="a folder or a collection (default: here)")
+    ui.add_argument("--sample", action="store_true", help="open the sample library")
+    ui.add_argument("--no-embed", action="store_true", help="leave the model alone, and search by words")
+    ui.add_argument("--model", metavar="NAME", help=_MODEL_HELP)
+    ui.add_argument("--theme", choices=("dark", "light"), default="dark")
+    _add_settings(ui)
+
+    index = command("index", "index a folder; returns when both sides are complete", reports=True)
+    index.add_argument("paths", nargs="*", metavar="PATH", help="a folder (default: here) or a collection")
+    index.add_argument("--name", help="make one collection of the folders, under this name")
+    index.add_argument("--no-embed", action="store_true", help="index the words only")
+    index.add_argument("--model", metavar="NAME", help=_MODEL_HELP)
+    index.add_argument("--watch", action="store_true", help="keep following the folder until Ctrl-C")
+    index.add_argument("--compact", action="store_true", help="leave nothing of deleted files in the index")
+
+    search = command("search", "print the best documents for a query", reads_index=True, reports=True)
+    search.add_argument(
+        "query", nargs="+", metavar="QUERY", help="words; +word is required, =word matches only that form"
+    )
+    search.add_argument("--mode", choices=MODES, default="hybrid")
+    search.add_argument("-k", type=int, default=10, metavar="N", help="how many documents (default: 10)")
+    search.add_argument("--explain", action="store_true", help="break the scores down, with word pairs and true ranks")
+    search.add_argument("--no-refresh", action="store_true", help="do not look for changed files first")
+    _add_settings(search)
+
+    evaluate = command("eval", "measure each side and the fusion on a judged set", reports=True)
+    evaluate.add_argument("dataset", metavar="DATASET", help="a folder in BEIR's layout")
+    evaluate.add_argument("--runs", metavar="DIR", help="write lexical.trec, dense.trec and hybrid.trec here")
+    evaluate.add_argument("--model", metavar="NAME", default="default", help=_MODEL_HELP)
+    _add_settings(evaluate)
+
+    status = command("status", "describe an index, and list the others", reads_index=True, reports=True)
+    status.add_argument("--skipped", action="store_true", help="list every skipped file")
+
+    check = command("check", "look for damage in an index", reads_index=True, reports=True)
+    check.add_argument("--repair", action="store_true", help="rebuild what is damaged")
+
+    forget = command("forget", "remove an index; your files are not touched", reads_index=True)
+    forget.add_argument("path", nargs="?", metavar="PATH", help="the same as --in")
+    forget.add_argument("--yes", action="store_true", help="do not ask")
+
+    names_command = bool(arguments) and (arguments[0] in commands.choices or arguments[0] in ("-h", "--help"))
+    return parser.parse_args(arguments if names_command else ["ui", *arguments])
+
+
+def settings_of(arguments: argparse.Namespace) -> Settings:
+    return Settings(**{field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)})
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("ranking")
+    group.add_argument("--all-words", action="store_true", help="match by words only documents that hold every word")
+    for name, kind, meaning in (
+        ("k1", float, "how slowly BM25 stops rewarding repeats"),
+        ("b", float, "how much BM25 holds length against a passage"),
+        ("rrf_constant", float, "added to each rank in the fusion"),
+        ("lexical_weight", float, "the weight of words in the fusion"),
+        ("dense_weight", float, "the weight of meaning in the fusion"),
+        ("depth", int, "documents that each side hands to the fusion"),
+    ):
+        default = getattr(DEFAULTS, name)
+        flag = f"--{name.replace('_', '-')}"
+        group.add_argument(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default: {default})")

@@ -1,0 +1,205 @@
+"""What each command does. Each returns its exit status."""
+
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+import hybrid
+from hybrid.cli import output
+from hybrid.cli.arguments import settings_of
+from hybrid.cli.messages import Messages
+from hybrid.display.words import counted, percent, short_path
+from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
+from hybrid.locations import bundled
+from hybrid.results import Activity, Results, to_json
+
+_SAMPLE_QUERIES = (
+    "auto coverage for young drivers",
+    "как вернуть деньги за лечение",
+    "ERR_POOL_4471",
+    "хлеб на закваске",
+)
+
+
+def run(arguments: Namespace) -> int:
+    commands: dict[str, Callable[[Namespace, Messages], int]] = {
+        "ui": _ui,
+        "index": _index,
+        "search": _search,
+        "eval": _evaluate,
+        "status": _status,
+        "check": _check,
+        "forget": _forget,
+    }
+    messages = Messages()
+    try:
+        return commands[arguments.command](arguments, messages)
+    finally:
+        messages.clear()
+
+
+def _ui(arguments: Namespace, _: Messages) -> int:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise HybridError("the UI needs a terminal; in scripts use `hybrid search`")
+    from hybrid.tui.app import HybridApp
+    from hybrid.tui.engine import Launch
+
+    target = str(bundled("assets/library")) if arguments.sample else arguments.path
+    launch = Launch(target, arguments.model, embed=not arguments.no_embed)
+    app = HybridApp(launch, settings_of(arguments), arguments.theme, _SAMPLE_QUERIES if arguments.sample else ())
+    if failure := app.run():
+        raise HybridError(failure)
+    return 2 if app.return_code else 0
+
+
+def _index(arguments: Namespace, messages: Messages) -> int:
+    paths = arguments.paths
+    if len(paths) > 1 and not arguments.name:
+        raise HybridError("several folders form one collection; name it with --name")
+    if arguments.name:
+        collection = hybrid.Collection.define(
+            arguments.name, paths, on_progress=messages.progress, on_notice=messages.notice
+        )
+    else:
+        collection = _open(paths[0] if paths else ".", messages)
+    with collection:
+        embed = not arguments.no_embed
+        collection.update(embed and not arguments.watch, model=arguments.model, compact=arguments.compact)
+        counts = collection.counts()
+        messages.clear()
+        if arguments.json:
+            output.print_json(counts)
+        else:
+            output.print_counts(counts)
+        if arguments.watch:
+            _watch(collection, embed, messages)
+    return 0
+
+
+def _watch(collection: "hybrid.Collection", embed: bool, messages: Messages) -> None:
+    problems = {""}
+
+    def show(activity: Activity) -> None:
+        nonlocal problems
+        current = {"", activity.words_problem, activity.vectors_problem}
+        for problem in current - problems:
+            messages.notice(problem)
+        problems = current
+        if progress := activity.words or activity.vectors:
+            messages.progress(progress)
+        else:
+            messages.clear()
+
+    sys.stdout.flush()
+    messages.notice("watching for changes; Ctrl-C stops")
+    collection.follow(show, embed=embed)
+    while not threading.Event().wait(0.5):  # Windows hears no Ctrl-C during a wait without a timeout
+        pass
+
+
+def _search(arguments: Namespace, messages: Messages) -> int:
+    query, settings = " ".join(arguments.query), settings_of(arguments)
+    if not query.strip():
+        raise HybridError("the query is empty; give some words")
+    with _open(arguments.target, messages) as collection:
+        model_problem = ""
+        if not (arguments.no_refresh and collection.is_indexed):
+            try:
+                collection.catch_up(query, embed=arguments.mode != "lexical")
+            except ModelUnavailableError as error:
+                if arguments.mode == "dense":
+                    raise
+                model_problem = str(error)
+        results = collection.search(query, arguments.mode, arguments.k, settings=settings, explain=arguments.explain)
+    messages.clear()
+    if arguments.json:
+        output.print_json(results)
+    else:
+        output.print_hits(results, arguments.explain)
+    _tell_what_is_missing(results, model_problem, messages)
+    return 0 if results.hits else 1
+
+
+def _tell_what_is_missing(results: Results, model_problem: str, messages: Messages) -> None:
+    if results.dense_off:
+        messages.notice(f"searching by words only: {model_problem or results.dense_off}")
+    elif results.mode != "lexical" and results.stats.embedded < 1:
+        messages.notice(
+            f"{percent(results.stats.embedded)} of the passages are embedded; `hybrid index` embeds the rest"
+        )
+    if results.stats.pending_files:
+        messages.notice(
+            f"{counted(results.stats.pending_files, 'changed file')} still pending; `hybrid index` catches up"
+        )
+
+
+def _evaluate(arguments: Namespace, messages: Messages) -> int:
+    metrics = hybrid.Collection.evaluate(
+        arguments.dataset,
+        runs=arguments.runs,
+        model=arguments.model,
+        settings=settings_of(arguments),
+        on_progress=messages.progress,
+        on_notice=messages.notice,
+    )
+    messages.clear()
+    (output.print_json if arguments.json else output.print_metrics)(metrics)
+    return 0
+
+
+def _status(arguments: Namespace, messages: Messages) -> int:
+    try:
+        with _open_indexed(arguments.target, messages) as collection:
+            status = collection.status()
+    except NotIndexedError:
+        if arguments.target or not hybrid.Collection.list_all():
+            raise
+        status = None
+    messages.clear()
+    listings = hybrid.Collection.list_all()
+    if arguments.json:
+        output.print_json({**(to_json(status) or {}), "collections": listings})
+    else:
+        output.print_status(status, listings, arguments.skipped)
+    return 0
+
+
+def _check(arguments: Namespace, messages: Messages) -> int:
+    with _open_indexed(arguments.target, messages) as collection:
+        problems = collection.check(mend=arguments.repair)
+    messages.clear()
+    if arguments.json:
+        output.print_json({"ok": not problems, "problems": problems, "repaired": bool(problems) and arguments.repair})
+    else:
+        output.print_problems(problems, arguments.repair)
+    return 1 if problems else 0
+
+
+def _forget(arguments: Namespace, messages: Messages) -> int:
+    with _open_indexed(arguments.path or arguments.target, messages) as collection:
+        # Naming the collection and choosing its folders is the only thing in an index that the user typed.
+        if collection.name and not collection.is_part and not arguments.yes:
+            question = f"the collection {collection.name} and its list of folders"
+            if not sys.stdin.isatty():
+                raise HybridError(f"this would remove {question}; confirm with --yes")
+            print(f"Remove {question}? [y/N] ", end="", file=sys.stderr, flush=True)
+            if sys.stdin.readline().strip().lower() not in ("y", "yes", "д", "да"):
+                return 1
+        collection.forget()
+        messages.notice(f"removed the index of {collection.name or short_path(collection.roots[0])}")
+    return 0
+
+
+def _open(target: str | Path | None, messages: Messages) -> "hybrid.Collection":
+    if target is None:
+        return hybrid.Collection.nearest(on_progress=messages.progress, on_notice=messages.notice)
+    return hybrid.Collection.open(target, on_progress=messages.progress, on_notice=messages.notice)
+
+
+def _open_indexed(target: str | None, messages: Messages) -> "hybrid.Collection":
+    collection = _open(target, messages)
+    if not collection.is_indexed:
+        raise NotIndexedError(f"{collection.roots[0]} has no index; `hybrid index` builds one")
+    return collection

@@ -1,0 +1,119 @@
+"""What the commands print on stdout."""
+
+import json
+import os
+import re
+import sys
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from hybrid.display.hit_text import breakdown, name_of, place_of, snippet
+from hybrid.display.palette import GLYPHS, TERMINAL
+from hybrid.display.words import counted, fraction, one_line, percent, short_path, size
+from hybrid.results import Counts, Hit, Listing, Problem, Results, Status, to_json
+
+_SNIPPET_LENGTH = 200
+_SKIPPED_SHOWN = 10
+
+# JSON leaves these bare, but terminals act on them, and UTF-8 cannot hold a surrogate.
+_NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def print_json(value: Any) -> None:
+    text = json.dumps(to_json(value), ensure_ascii=False)
+    sys.stdout.flush()
+    sys.stdout.buffer.write(_NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n")
+
+
+def print_hits(results: Results, explain: bool) -> None:
+    """For a pipe, one `path:line:text` a hit."""
+    if not (sys.stdout.isatty() or explain):
+        for hit in results.hits:
+            path = os.path.relpath(hit.file) if hit.file.is_relative_to(os.getcwd()) else str(hit.file)
+            print(f"{one_line(path)}:{hit.match_line or 1}:{snippet(hit, TERMINAL, _SNIPPET_LENGTH).plain}")
+        return
+    console = Console(highlight=False, width=None if sys.stdout.isatty() else 120)
+    for hit in results.hits:
+        glyph = (GLYPHS[hit.found_by], TERMINAL.of(hit.found_by))
+        console.print(Text.assemble(f"{hit.rank:>2} ", glyph, " ", (place_of(hit), "bold"), "  ", name_of(hit)))
+        scores = breakdown(hit, results.mode, results.settings, TERMINAL) if explain else [_score_line(hit, results)]
+        for line in (snippet(hit, TERMINAL, _SNIPPET_LENGTH), *scores):
+            console.print(Padding(line, (0, 0, 0, 5), expand=False))
+        console.print()
+    if results.mode != "dense":
+        scanned, scored = (
+            counted(results.stats.postings_scanned, "posting"),
+            counted(results.stats.passages_scored, "passage"),
+        )
+        console.print(
+            Text(f"{counted(len(results.hits), 'hit')} · {scanned} scanned · {scored} scored", TERMINAL.muted)
+        )
+
+
+def _score_line(hit: Hit, results: Results) -> Text:
+    parts = [Text(f"RRF {fraction(hit.score, 4)}", TERMINAL.muted)] if results.mode == "hybrid" else []
+    if hit.lexical:
+        parts.append(Text(f"BM25 #{hit.lexical.rank} {hit.lexical.score:.2f}", TERMINAL.words))
+    if hit.dense:
+        parts.append(Text(f"vector #{hit.dense.rank} {fraction(hit.dense.score, 2)}", TERMINAL.meaning))
+    if hit.pending:
+        parts.append(Text("vector pending", TERMINAL.muted))
+    return Text("  ").join(parts)
+
+
+def print_counts(counts: Counts) -> None:
+    skipped = f" · {counts.skipped:,} skipped (see `hybrid status`)" if counts.skipped else ""
+    content = f"{counted(counts.files, 'file')} · {counted(counts.passages, 'passage')}"
+    print(f"{content} · vectors {percent(counts.embedded)}{skipped}")
+
+
+def print_metrics(metrics: dict[str, dict[str, float]]) -> None:
+    print(" " * 8 + "".join(f"{name:>12}" for name in metrics["hybrid"]))
+    for mode, values in metrics.items():
+        print(f"{mode:<8}" + "".join(f"{value:12.3f}" for value in values.values()))
+
+
+def print_problems(problems: list[Problem], repaired: bool) -> None:
+    for each in problems:
+        print(f"{one_line(each.path)}: {each.problem}")
+    print("no damage found" if not problems else "rebuilt" if repaired else "`hybrid check --repair` rebuilds this")
+
+
+def print_status(status: Status | None, listings: list[Listing], all_skipped: bool) -> None:
+    if status:
+        for label, value in _status_rows(status).items():
+            print(f"{label:<12}{value}")
+        shown = status.skipped if all_skipped else status.skipped[:_SKIPPED_SHOWN]
+        for skipped in shown:
+            print(f"  {one_line(skipped.path)}: {one_line(skipped.reason)}")
+        if len(shown) < len(status.skipped):
+            print(f"  and {len(status.skipped) - len(shown):,} more; --skipped lists them")
+        print()
+    print("collections")
+    for listing in listings:
+        print(f"  {size(listing.size_bytes):>8}  {_title(listing)}")
+
+
+def _status_rows(status: Status) -> dict[str, str]:
+    lag = f", last current {status.refresh_lag_seconds:,.0f} s ago" if status.refresh_lag_seconds else ""
+    return {
+        "folder": _title(status),
+        "index": short_path(status.index),
+        "content": ", ".join(
+            map(counted, (status.files, status.documents, status.passages), ("file", "document", "passage"))
+        ),
+        "embedded": f"{percent(status.embedded)}, model {one_line(status.model)} ({status.precision or 'not ready'})",
+        "size": f"{size(status.size_bytes)}, of which vectors {size(status.vector_bytes)}",
+        "segments": f"{status.segments}, {percent(status.deleted_share)} deleted",
+        "dictionary": f"{counted(status.dictionary_terms, 'term')}, {status.bytes_per_posting:.2f} bytes a posting",
+        "pending": f"{counted(status.pending_files, 'file')}{lag}",
+        "skipped": counted(len(status.skipped), "file"),
+    }
+
+
+def _title(listing: Listing) -> str:
+    folders = ", ".join(map(short_path, listing.roots))
+    return f"{one_line(listing.name)}: {folders}" if listing.name else folders

@@ -1,0 +1,1 @@
+"""How hits look, on the command line and in the UI alike."""

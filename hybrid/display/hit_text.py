@@ -1,0 +1,130 @@
+"""A hit as Rich text: its place, its passage, and the arithmetic of its score. Users' text is never markup."""
+
+from rich.text import Text
+
+from hybrid.display.palette import Palette
+from hybrid.display.words import fraction, one_line, printable
+from hybrid.results import Excerpt, Hit
+from hybrid.settings import Mode, Settings
+
+_BAR_CELLS = 8
+_MAX_TERM_WIDTH = 16
+_SNIPPET_LEAD = 30
+
+
+def name_of(hit: Hit) -> str:
+    """Title and headings; failing a title, the record's id or the file's name."""
+    title = hit.title or (hit.id if hit.is_record else hit.file.name)
+    return one_line(f"{title} › {hit.headings}" if hit.headings else title)
+
+
+def place_of(hit: Hit, excerpt: Excerpt | None = None) -> str:
+    line = (excerpt or hit).line
+    return one_line(f"{hit.path}{f':{line}' if line else ''}{f' [{hit.id}]' if hit.is_record else ''}")
+
+
+def highlighted(excerpt: Excerpt, palette: Palette) -> Text:
+    text = Text(printable(excerpt.text), tab_size=4)
+    for span in set(excerpt.meaning_matches) - set(excerpt.word_matches):
+        text.stylize(palette.meaning_match, *span)
+    for span in excerpt.word_matches:
+        text.stylize(palette.word_match, *span)
+    return text
+
+
+def _focus_of(excerpt: Excerpt, reach: int) -> int:
+    """The offset of the match after which most different matched words come within `reach` characters."""
+    spans = excerpt.word_matches or excerpt.meaning_matches
+    words = [(start, excerpt.text[start:end].lower()) for start, end in spans[:100]]
+    starts = (start for start, _ in words)
+    return max(starts, key=lambda at: len({word for start, word in words if at <= start < at + reach}), default=0)
+
+
+def snippet(excerpt: Excerpt, palette: Palette, length: int) -> Text:
+    """One line around the best matches."""
+    start = max(_focus_of(excerpt, length - _SNIPPET_LEAD) - _SNIPPET_LEAD, 0)
+    if start:
+        start = excerpt.text.find(" ", start, start + _SNIPPET_LEAD) + 1 or start
+    part = highlighted(excerpt, palette)[start : start + 3 * length]
+    part.plain = one_line(part.plain)
+    line = Text(" ").join(word for word in part.split(" ") if word.plain.strip("=-~^*#_|+"))
+    line = Text("…") + line if start else line
+    line.truncate(length, overflow="ellipsis")
+    return line
+
+
+def breakdown(hit: Hit, mode: Mode, settings: Settings, palette: Palette, max_terms: int = 100) -> list[Text]:
+    lines = []
+    if mode != "dense":
+        lines += _lexical_lines(hit, palette, max_terms)
+    if mode != "lexical":
+        lines.append(_dense_line(hit, settings, palette))
+    if mode == "hybrid":
+        lines.append(_fusion_line(hit, settings, palette))
+    return lines
+
+
+def _lexical_lines(hit: Hit, palette: Palette, max_terms: int) -> list[Text]:
+    label, side = Text("BM25   ", f"bold {palette.words}"), hit.lexical
+    if side is None:
+        return [Text.assemble(label, ("not found by words", palette.muted))]
+    terms = sorted(side.terms, key=lambda term: -term.score)
+    shown = terms if len(terms) <= max_terms else terms[: max_terms - 1]
+    width = min(max(len(term.term) for term in terms), _MAX_TERM_WIDTH) if terms else 0
+    df_width = max((len(f"{term.df:,}") for term in terms), default=0)
+    total = f"#{side.rank} {side.score:.2f}"
+    lines = []
+    for term in shown:
+        name = Text(one_line(term.term), palette.words)
+        name.truncate(width, overflow="ellipsis", pad=True)
+        share = term.score / side.score
+        lines.append(
+            Text.assemble(
+                *(("       ", " " * len(total)) if lines else (label, (total, "bold"))),
+                "  ",
+                name,
+                " ",
+                (_bar(share), palette.words),
+                f" {term.score:5.2f} {share:4.0%}",
+                (f"  tf {term.tf:<2} df {term.df:<{df_width},} idf {term.idf:.2f}", palette.muted),
+            )
+        )
+    if rest := terms[len(shown) :]:
+        summary = f"{len(rest)} more terms: {sum(term.score for term in rest):.2f}"
+        lines.append(Text(" " * (9 + len(total)) + summary, palette.muted))
+    return lines
+
+
+def _dense_line(hit: Hit, settings: Settings, palette: Palette) -> Text:
+    line, side = Text.assemble(("vector ", f"bold {palette.meaning}")), hit.dense
+    if side is None:
+        return line.append("not embedded yet" if hit.pending else f"not in the top {settings.depth}", palette.muted)
+    line.append(f"#{side.rank} {fraction(side.score, 3)}", "bold")
+    for pair in side.terms:
+        if pair.term != pair.matched.lower():
+            line.append_text(Text.assemble("  ", one_line(pair.term), (" ≈ ", palette.muted)))
+            line.append(one_line(pair.matched), palette.meaning_match)
+            line.append(f" {fraction(pair.score, 2)}", palette.muted)
+    return line
+
+
+def _fusion_line(hit: Hit, settings: Settings, palette: Palette) -> Text:
+    parts = [
+        Text(f"{weight:g}/({settings.rrf_constant:g}+{side.rank})", colour)
+        if side and side.returned
+        else Text("0", palette.muted)
+        for side, weight, colour in (
+            (hit.lexical, settings.lexical_weight, palette.words),
+            (hit.dense, settings.dense_weight, palette.meaning),
+        )
+    ]
+    if hit.pending_rrf and hit.lexical:
+        parts[1] = Text(
+            f"{settings.dense_weight:g}/({settings.rrf_constant:g}+{hit.lexical.rank}) assumed", palette.muted
+        )
+    return Text.assemble(("RRF    ", "bold"), Text(" + ").join(parts), " = ", (fraction(hit.score, 4), "bold"))
+
+
+def _bar(share: float) -> str:
+    cells, half = divmod(max(round(min(share, 1) * _BAR_CELLS * 2), 1), 2)
+    return ("━" * cells + "╸" * half).ljust(_BAR_CELLS)

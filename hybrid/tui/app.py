@@ -1,0 +1,290 @@
+"""The app: keys and answers come in, and the widgets are told what to show."""
+
+import contextlib
+import dataclasses
+import subprocess
+import time
+from typing import ClassVar
+
+from textual.app import App, ComposeResult, SuspendNotSupported
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.timer import Timer
+from textual.widgets import Input, Static
+
+from hybrid.display.words import one_line
+from hybrid.errors import HybridError, describe
+from hybrid.results import Activity, Counts, Hit, Results
+from hybrid.settings import DEFAULTS, MODES, Settings
+from hybrid.tui import engine
+from hybrid.tui.bars import QueryBar, StatusBar
+from hybrid.tui.help import HelpScreen, nothing_found, welcome
+from hybrid.tui.hit_list import HitList
+from hybrid.tui.lists import MainList, SideLists
+from hybrid.tui.opener import command_for
+from hybrid.tui.preview import Preview
+from hybrid.tui.themes import THEMES, palette_of
+
+_REFRESH_SECONDS = 0.3  # gathers the index's changes into one new search
+_SETTLE_SECONDS = 0.4  # a query is settled after this long without a key
+_EXPLAIN_SECONDS = 0.12  # explaining uses the model, so it waits for a gap between keys
+
+
+class HybridApp(App[str]):
+    """Exits with the reason if the folder cannot be opened."""
+
+    CSS_PATH = "app.tcss"
+    TITLE = "hybrid"
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012
+
+    # Function keys work under any keyboard layout. Those with a key_display are listed by F1.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,ctrl+n,ctrl+т", "move(1)", "next or previous hit", key_display="↓ ↑"),
+        Binding("up,ctrl+p,ctrl+з", "move(-1)"),
+        Binding("pagedown", "page(1)", "a page of hits", key_display="PgDn PgUp"),
+        Binding("pageup", "page(-1)"),
+        Binding("shift+down", "scroll_passage(3)", "scroll the passage", key_display="Shift+↓ ↑"),
+        Binding("shift+up", "scroll_passage(-3)"),
+        Binding("enter", "open", "open in $EDITOR at the line, or in the system's viewer", key_display="Enter"),
+        Binding("f1", "help", "this help", key_display="F1"),
+        Binding("f2", "sides", "words, meaning and fused lists side by side", key_display="F2"),
+        Binding("tab", "column(1)", "the next of those lists", key_display="Tab", priority=True),
+        Binding("shift+tab", "column(-1)", priority=True),
+        Binding("f4", "mode", "search by both, by words, or by meaning", key_display="F4"),
+        Binding("f5", "all_words", "match any word or all words", key_display="F5"),
+        Binding("f6", "pause", "pause or resume embedding", key_display="F6"),
+        Binding("f7", "switch_theme", "light or dark", key_display="F7"),
+        Binding("escape", "back", "leave the side-by-side view, or clear the query", key_display="Esc"),
+        Binding("ctrl+c,ctrl+q,ctrl+с,ctrl+й", "quit", "quit", key_display="Ctrl+C", priority=True),
+    ]
+
+    def __init__(
+        self, launch: engine.Launch, settings: Settings = DEFAULTS, theme: str = "dark", examples: tuple[str, ...] = ()
+    ) -> None:
+        super().__init__()
+        for each in THEMES.values():
+            self.register_theme(each)
+        self.theme = THEMES[theme].name
+        self.request = engine.Request("", "hybrid" if launch.embed else "lexical", settings, compare=False)
+        self.results: Results | None = None
+        self.selected: Hit | None = None
+        self.counts: Counts | None = None
+        self.activity = Activity()
+        self._engine, self._examples = engine.Engine(launch, self.post_message), examples
+        self._answered: engine.Request | None = None
+        self._user_moved = False
+        self._typed_at = 0.0
+        self._refresh_due = False
+        self._explain_timer: Timer | None = None
+        self._query_bar, self._status_bar, self._preview = QueryBar(), StatusBar(), Preview()
+        self._main, self._sides, self._notice = MainList(), SideLists(), Static(id="notice")
+        self._body = Container(self._main, self._sides, self._preview, self._notice, id="body", classes="-empty")
+
+    @property
+    def view(self) -> MainList | SideLists:
+        return self._sides if self.request.compare else self._main
+
+    def compose(self) -> ComposeResult:
+        yield self._query_bar
+        yield self._body
+        yield self._status_bar
+
+    def on_mount(self) -> None:
+        self._draw(hold_place=False)
+        self.call_after_refresh(self._engine.start)  # the first frame comes before the heavy imports
+
+    def on_unmount(self) -> None:
+        self._engine.close()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "quit" or not isinstance(self.screen, HelpScreen)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.value != one_line(event.value):  # pasted escape codes
+            event.input.value = one_line(event.value)
+            return
+        self._typed_at, self._user_moved = time.monotonic(), False
+        self._engine.yield_to_typing()
+        self._ask(self.request._replace(query=event.value))
+
+    def on_input_submitted(self) -> None:
+        self.action_open()
+
+    def on_hit_list_picked(self, event: HitList.Picked) -> None:
+        if self.view is self._sides:
+            self._sides.activate(event.source)
+        self._choose(event.hit)
+        if event.twice:
+            self.action_open()
+
+    def on_opened(self, event: engine.Opened) -> None:
+        self._query_bar.show_title(event.title)
+        self._engine.search(self.request)
+
+    def on_open_failed(self, event: engine.OpenFailed) -> None:
+        self.exit(event.reason)
+
+    def on_noticed(self, event: engine.Noticed) -> None:
+        self.notify(one_line(event.text), severity="warning", markup=False)
+
+    def on_activity_changed(self, event: engine.ActivityChanged) -> None:
+        self.activity = event.activity
+        self._status_bar.show(self.counts, self.activity)
+        self._search_again_in(_REFRESH_SECONDS)
+
+    def on_hits_embedded(self) -> None:
+        self._engine.search(self.request)
+
+    def on_answered(self, event: engine.Answered) -> None:
+        """Answers come in the order of their requests, so even one that is behind the typing is news."""
+        is_update = event.request == self._answered
+        self._answered, self.counts = event.request, event.counts
+        if not is_update:
+            self._query_bar.show_mode(event.request, event.results)
+        if event.request.compare == self.request.compare:
+            self.results = event.results
+            self._draw(hold_place=is_update)
+        if event.results and any(hit.pending for hit in event.results.hits) and not self.activity.paused:
+            if time.monotonic() - self._typed_at >= _SETTLE_SECONDS:
+                self._engine.embed_first(event.results.hits)
+            else:
+                self._search_again_in(_SETTLE_SECONDS)
+
+    def on_explained(self, event: engine.Explained) -> None:
+        if event.original is self.selected and self.results:
+            self._preview.show(event.hit, self.results)
+
+    def action_move(self, step: int) -> None:
+        hits = self.view.active
+        if hits.hits:
+            self._choose(hits.hits[min(max((hits.selected or 0) + step, 0), len(hits.hits) - 1)])
+
+    def action_page(self, step: int) -> None:
+        self.action_move(step * self.view.active.page_rows)
+
+    def action_scroll_passage(self, lines: int) -> None:
+        self._user_moved = True
+        self._preview.scroll_passage(lines)
+
+    def action_column(self, step: int) -> None:
+        if self.view is self._sides:
+            self._sides.activate(column := self._sides.next_filled(step))
+            if column.hits:
+                self._choose(column.hits[column.selected or 0])
+
+    def action_sides(self) -> None:
+        self._ask(self.request._replace(compare=not self.request.compare, mode="hybrid"))
+
+    def action_mode(self) -> None:
+        self._user_moved = False
+        self._ask(self.request._replace(mode=MODES[(MODES.index(self.request.mode) + 1) % len(MODES)], compare=False))
+
+    def action_all_words(self) -> None:
+        self._user_moved = False
+        settings = dataclasses.replace(self.request.settings, all_words=not self.request.settings.all_words)
+        self._ask(self.request._replace(settings=settings))
+
+    def action_pause(self) -> None:
+        self._engine.pause_embedding(not self.activity.paused)
+
+    def action_switch_theme(self) -> None:
+        self.theme = THEMES["light" if self.current_theme.dark else "dark"].name
+        self._draw(hold_place=True)
+        self._preview.redraw()
+
+    def action_help(self) -> None:
+        self.push_screen(HelpScreen(self.BINDINGS))
+
+    async def action_back(self) -> None:
+        if self.request.compare:
+            self.action_sides()
+        else:
+            self._query_bar.input.clear()
+
+    def action_open(self) -> None:
+        if self.selected is None:
+            return
+        self._user_moved = True
+        try:
+            self._run(*command_for(self.selected))
+        except (HybridError, OSError, SuspendNotSupported) as error:
+            self.notify(one_line(describe(error)), severity="error", markup=False)
+
+    def _run(self, arguments: list[str], takes_terminal: bool) -> None:
+        if not takes_terminal:
+            nowhere = subprocess.DEVNULL
+            subprocess.Popen(arguments, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+            return
+        failure = None
+        with contextlib.nullcontext() if self.is_headless else self.suspend():
+            try:  # an exception that left this block would leave the terminal suspended
+                subprocess.run(arguments, check=False)
+            except OSError as error:
+                failure = error
+            except KeyboardInterrupt:
+                pass
+        if failure:
+            raise failure
+
+    def _ask(self, request: engine.Request) -> None:
+        self.request = request
+        self._engine.search(request)
+
+    def _search_again_in(self, seconds: float) -> None:
+        def search() -> None:
+            self._refresh_due = False
+            self._engine.search(self.request)
+
+        if not self._refresh_due:
+            self._refresh_due = True
+            self.set_timer(seconds, search)
+
+    def _draw(self, hold_place: bool) -> None:
+        results, palette = self.results, palette_of(self)
+        self._query_bar.show_terms(results)
+        self._status_bar.show(self.counts, self.activity)
+        if results and self.view is self._sides and not self._sides.hits_of(results):
+            self._sides.active = self._sides.lists[-1]
+        hits, self.selected = self._with_selection(self.view.hits_of(results) if results else [])
+        self._body.set_class(not hits, "-empty")
+        self._body.set_class(self.request.compare, "-sides")
+        if results and hits:
+            self.view.show(results, hits, self.selected, hold_place)
+            if not hold_place:
+                self.call_after_refresh(self._mark_selection)
+            self._show_selected()
+        else:
+            self._notice.update(
+                nothing_found(results, palette) if results else welcome(self._examples, self.counts, palette)
+            )
+
+    def _with_selection(self, hits: list[Hit]) -> tuple[list[Hit], Hit | None]:
+        """Once the user has chosen a document, it stays chosen, and in the list, for as long as its file does."""
+        if not (self._user_moved and self.selected and hits):
+            return hits, hits[0] if hits else None
+        if same := next((hit for hit in hits if hit.key == self.selected.key), None):
+            return hits, same
+        if self._engine.is_unchanged(self.selected):
+            kept = dataclasses.replace(self.selected, rank=0)
+            return [*hits, kept], kept
+        return hits, hits[min(self.view.active.selected or 0, len(hits) - 1)]
+
+    def _choose(self, hit: Hit) -> None:
+        self._user_moved, self.selected = True, hit
+        self._mark_selection()
+        self._show_selected()
+
+    def _mark_selection(self) -> None:
+        for hits in self.view.lists:
+            hits.select(self.selected)
+
+    def _show_selected(self) -> None:
+        hit, results = self.selected, self.results
+        if hit is None or results is None:
+            return
+        if not self._preview.is_showing(hit, results):  # else its explained form stays until the new one is ready
+            self._preview.show(hit, results)
+        if self._explain_timer:
+            self._explain_timer.stop()
+        self._explain_timer = self.set_timer(_EXPLAIN_SECONDS, lambda: self._engine.explain(hit))

@@ -1,0 +1,149 @@
+"""Runs the Collection on other threads, and answers the app with messages. Nothing here blocks its caller."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from textual.message import Message
+
+import hybrid
+from hybrid.display.words import short_path
+from hybrid.errors import describe
+from hybrid.results import Activity, Counts, Hit, Results
+from hybrid.settings import Mode, Settings
+from hybrid.tui.latest import LatestOnly
+
+HITS = 50
+_URGENT_HITS = 20
+
+
+class Launch(NamedTuple):
+    target: str
+    model: str | None = None
+    embed: bool = True
+
+
+class Request(NamedTuple):
+    query: str
+    mode: Mode
+    settings: Settings
+    compare: bool
+
+
+@dataclass
+class Opened(Message):
+    title: str
+
+
+@dataclass
+class OpenFailed(Message):
+    reason: str
+
+
+@dataclass
+class ActivityChanged(Message):
+    activity: Activity
+
+
+@dataclass
+class Answered(Message):
+    request: Request
+    results: Results | None
+    """None for an empty query."""
+    counts: Counts
+
+
+@dataclass
+class Explained(Message):
+    original: Hit
+    hit: Hit
+
+
+class HitsEmbedded(Message):
+    pass
+
+
+@dataclass
+class Noticed(Message):
+    text: str
+
+
+class Engine:
+    def __init__(self, launch: Launch, post: Callable[[Message], object]) -> None:
+        self._launch, self._post = launch, post
+        self._collection: hybrid.Collection | None = None
+        self._closed = False
+        self._searches, self._explanations, self._embeddings = (LatestOnly(self._report) for _ in range(3))
+
+    def start(self) -> None:
+        threading.Thread(target=self._open, daemon=True).start()
+
+    def search(self, request: Request) -> None:
+        def work(_: threading.Event) -> None:
+            if collection := self._collection:
+                query, mode, settings, compare = request
+                results = None
+                if query.strip():
+                    results = collection.search(query, mode, HITS, settings=settings, compare=compare, wait=False)
+                self._post(Answered(request, results, collection.counts()))
+
+        self._searches.submit(work)
+
+    def explain(self, hit: Hit) -> None:
+        def work(superseded: threading.Event) -> None:
+            if self._collection:
+                self._post(Explained(hit, self._collection.explain(hit, superseded)))
+
+        self._explanations.submit(work)
+
+    def embed_first(self, hits: list[Hit]) -> None:
+        pending = [hit for hit in hits[:_URGENT_HITS] if hit.pending]
+
+        def work(superseded: threading.Event) -> None:
+            if self._collection and self._collection.embed_hits(pending, superseded):
+                self._post(HitsEmbedded())
+
+        if pending and self._launch.embed:
+            self._embeddings.submit(work)
+
+    def yield_to_typing(self) -> None:
+        self._explanations.submit(None)
+        self._embeddings.submit(None)
+
+    def is_unchanged(self, hit: Hit) -> bool:
+        return self._collection is not None and self._collection.is_unchanged(hit)
+
+    def pause_embedding(self, paused: bool) -> None:
+        if self._collection:
+            self._collection.pause_embedding(paused)
+
+    def close(self) -> None:
+        self._closed = True
+        for thread in (self._searches, self._explanations, self._embeddings):
+            thread.close()
+        if self._collection:
+            self._collection.close()
+
+    def _open(self) -> None:
+        try:
+            collection = hybrid.Collection.open(
+                self._launch.target,
+                on_progress=lambda progress: self._tell(ActivityChanged(Activity(words=progress))),
+                on_notice=lambda text: self._tell(Noticed(text)),
+            )
+            if self._launch.model:
+                collection.use_model(self._launch.model)
+            if not self._closed:
+                self._collection = collection
+                collection.follow(lambda activity: self._tell(ActivityChanged(activity)), embed=self._launch.embed)
+                self._post(Opened(collection.name or short_path(collection.roots[0])))
+        except Exception as error:
+            self._post(OpenFailed(describe(error)))
+
+    def _tell(self, message: Message) -> None:
+        if not self._closed:
+            self._post(message)
+
+    def _report(self, error: Exception) -> None:
+        self._tell(Noticed(describe(error)))

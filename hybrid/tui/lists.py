@@ -1,0 +1,91 @@
+"""The two views of the results: one fused list, and the three lists side by side."""
+
+from functools import partial
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Static
+
+from hybrid.display.palette import Palette
+from hybrid.results import Hit, Results
+from hybrid.settings import Mode
+from hybrid.tui import rows
+from hybrid.tui.hit_list import HitList
+from hybrid.tui.themes import palette_of
+
+_COLUMNS: dict[Mode, str] = {"lexical": "words · BM25", "dense": "meaning · cosine", "hybrid": "fused · RRF"}
+_ROOMY_HEIGHT = 24  # from here on each hit gets a second line, with its best words
+
+
+class MainList(Vertical):
+    def __init__(self) -> None:
+        super().__init__()
+        self._mode: Mode = "hybrid"
+        self._columns, self._legend = Static(id="columns"), Static(id="legend")
+        self.active = HitList(self._row, id="hits")
+        self.lists = [self.active]
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(classes="list-header"):
+            yield self._columns
+            yield self._legend
+        yield self.active
+
+    def show(self, results: Results, hits: list[Hit], selected: Hit | None, hold_place: bool) -> None:
+        palette, self._mode = palette_of(self), results.mode
+        self._columns.update(rows.main_header(results.mode, palette), layout=False)
+        self._legend.update(rows.legend(palette, with_pending=results.stats.embedded < 1), layout=False)
+        self.active.show(hits, selected, hold_place)
+
+    def hits_of(self, results: Results) -> list[Hit]:
+        return results.hits
+
+    def on_resize(self) -> None:
+        hits = self.active
+        hits.row_height = 2 if self.size.height >= _ROOMY_HEIGHT else 1
+        selected = None if hits.selected is None else hits.hits[hits.selected]
+        hits.show(hits.hits, selected, hold_place=False)
+        hits.call_after_refresh(hits.select, selected)
+
+    def _row(self, hit: Hit, palette: Palette, width: int) -> list[Text]:
+        return rows.main_row(hit, palette, width, self._mode)
+
+
+class SideLists(Horizontal):
+    """The selected document is marked in every list that has it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._headers = [Static(classes="list-header") for _ in _COLUMNS]
+        self.lists = [HitList(partial(rows.side_row, mode=mode), id=mode) for mode in _COLUMNS]
+        self.active = self.lists[-1]
+
+    def compose(self) -> ComposeResult:
+        for header, hits in zip(self._headers, self.lists, strict=True):
+            yield Vertical(header, hits, classes="side")
+
+    def show(self, results: Results, hits: list[Hit], selected: Hit | None, hold_place: bool) -> None:
+        for column, own in zip(self.lists, _columns_of(results), strict=True):
+            column.show(hits if column is self.active else own, selected, hold_place)
+        self.activate(self.active)
+
+    def hits_of(self, results: Results) -> list[Hit]:
+        return _columns_of(results)[self.lists.index(self.active)]
+
+    def activate(self, active: HitList) -> None:
+        self.active, palette = active, palette_of(self)
+        colours = (palette.words, palette.meaning, palette.both)
+        for header, column, title, colour in zip(self._headers, self.lists, _COLUMNS.values(), colours, strict=True):
+            style = f"bold reverse {colour}" if column is active else colour
+            empty = "" if column.hits else " nothing"
+            header.update(Text.assemble(" ", (f" {title} ", style), (empty, palette.muted)), layout=False)
+
+    def next_filled(self, step: int) -> HitList:
+        start = self.lists.index(self.active)
+        others = (self.lists[(start + step * turn) % len(self.lists)] for turn in (1, 2))
+        return next((column for column in others if column.hits), self.active)
+
+
+def _columns_of(results: Results) -> list[list[Hit]]:
+    return [results.lexical_hits, results.dense_hits, results.hits]

@@ -1,0 +1,67 @@
+"""The selected hit: its passage with both kinds of match, and the arithmetic of its score."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.widgets import Static
+
+from hybrid.display.hit_text import breakdown, name_of, place_of
+from hybrid.results import Hit, Results
+from hybrid.tui.passage_lines import best_view, lines_of
+from hybrid.tui.themes import palette_of
+
+
+class Preview(Vertical):
+    def __init__(self) -> None:
+        super().__init__()
+        self._title, self._passage, self._breakdown = Static(id="place"), Static(id="passage"), Static(id="breakdown")
+        self._scroller = VerticalScroll(self._passage, can_focus=False)
+        self._shown: tuple[Hit, Results] | None = None
+        self._lines: list[Text] = []
+        self._scrolled_by_user = False
+
+    def compose(self) -> ComposeResult:
+        yield self._title
+        yield self._scroller
+        yield self._breakdown
+
+    def is_showing(self, hit: Hit, results: Results) -> bool:
+        if self._shown is None:
+            return False
+        shown, shown_results = self._shown
+        same_search = (shown_results.query, shown_results.mode) == (results.query, results.mode)
+        return same_search and (shown.key, shown.text) == (hit.key, hit.text)
+
+    def show(self, hit: Hit, results: Results) -> None:
+        if not self.is_showing(hit, results):
+            self._scrolled_by_user = False
+        self._shown = hit, results
+        self.redraw()
+
+    def scroll_passage(self, lines: int) -> None:
+        self._scrolled_by_user = True
+        self._scroller.scroll_relative(y=lines, animate=False)
+
+    def redraw(self) -> None:
+        if self._shown is None:
+            return
+        (hit, results), palette = self._shown, palette_of(self)
+        name = name_of(hit) if hit.title or hit.headings else ""
+        self._title.update(Text.assemble((place_of(hit), "bold"), (f"  {name}", palette.muted)), layout=False)
+        width = max(self.size.width - 1, 10)  # less the scrollbar
+        self._lines = lines_of(hit, palette, self.app.console, width)
+        self._passage.update(Text("\n").join(self._lines))
+        scores = breakdown(hit, results.mode, results.settings, palette, max_terms=max(self.size.height // 4, 3))
+        self._breakdown.update(Text("\n").join(scores))
+        if not self._scrolled_by_user:
+            self.call_after_refresh(self._scroll_to_matches)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scrolled_by_user = True
+
+    def _scroll_to_matches(self) -> None:
+        top = best_view(self._lines, palette_of(self), self._scroller.size.height)
+        self._scroller.scroll_to(y=top, animate=False, immediate=True)

@@ -1,0 +1,65 @@
+"""The rows and headers of the hit lists."""
+
+from rich.text import Text
+
+from hybrid.display.hit_text import name_of, snippet
+from hybrid.display.palette import GLYPHS, Palette
+from hybrid.display.words import fraction, one_line
+from hybrid.results import DenseSide, Hit, LexicalSide
+from hybrid.settings import Mode
+
+_INDENT = 5
+
+
+def main_header(mode: Mode, palette: Palette) -> Text:
+    return Text.assemble(
+        (f"  #   {'RRF' if mode == 'hybrid' else '':>5}", palette.muted),
+        (f"{'BM25':>11}", palette.words),
+        (f"{'vector':>9}", palette.meaning),
+    )
+
+
+def main_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
+    first = Text.assemble(
+        (f"{hit.rank:>2} " if hit.rank else " – ", palette.muted),
+        _glyph(hit, palette),
+        f" {fraction(hit.score, 4) if mode == 'hybrid' else '':>5}",
+        _side(hit.lexical, 11, palette.words, palette),
+        (f"{'pending':>9}", palette.muted)
+        if hit.pending and not hit.dense
+        else _side(hit.dense, 9, palette.meaning, palette),
+        "  ",
+        name_of(hit),
+        (f"  {one_line(hit.path)}" if hit.title or hit.path != hit.file.name else "", palette.muted),
+    )
+    second = snippet(hit, palette, max(width - _INDENT, 1))
+    second.style = palette.muted
+    return [first, Text.assemble(" " * _INDENT, second)]
+
+
+def side_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
+    side = {"lexical": hit.lexical, "dense": hit.dense}.get(mode)
+    if side is None:
+        rank, score = hit.rank, Text(fraction(hit.score, 4))
+    elif mode == "lexical":
+        rank, score = side.rank, Text(f"{side.score:5.2f}", palette.words)
+    else:
+        rank, score = side.rank, Text(fraction(side.score, 3), palette.meaning)
+    return [Text.assemble((f"{rank:>2} ", palette.muted), _glyph(hit, palette), " ", score, " ", name_of(hit))]
+
+
+def legend(palette: Palette, with_pending: bool) -> Text:
+    kinds = [kind for kind in GLYPHS if with_pending or kind != "pending"]
+    entries = (Text.assemble((GLYPHS[kind], palette.of(kind)), (f" {kind}", palette.muted)) for kind in kinds)
+    return Text("  ").join(entries)
+
+
+def _glyph(hit: Hit, palette: Palette) -> Text:
+    return Text(GLYPHS[hit.found_by], palette.of(hit.found_by))
+
+
+def _side(side: LexicalSide | DenseSide | None, width: int, colour: str, palette: Palette) -> Text:
+    if side is None:
+        return Text(f"{'–':>{width}}", palette.muted)
+    score = f"{side.score:5.2f}" if isinstance(side, LexicalSide) else fraction(side.score, 2)
+    return Text.assemble((f"{side.rank:>{width - len(score) - 1}} ", f"bold {colour}"), (score, colour))
