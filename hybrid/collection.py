@@ -197,19 +197,22 @@ class Collection:
         *,
         settings: Settings = DEFAULTS,
         explain: bool = False,
+        inside: Hit | None = None,
         compare: bool = False,
         wait: bool = True,
     ) -> Results:
         """The best k documents. Files that changed since they were indexed are left out, and counted as pending.
 
         `explain` applies `Collection.explain` to every hit. `compare` fills in each side's own list.
+        `inside` ranks the passages of that hit's document instead of documents.
         With `wait` off, the dense side sits out while its model is loading.
         """
         _require_positive(k)
 
         def work() -> Results:
             started = time.perf_counter()
-            builder = HitBuilder(Search(self._reader, parse(query), mode, settings, wait))
+            document = inside.origin.document_of(inside) if inside else None
+            builder = HitBuilder(Search(self._reader, parse(query), mode, settings, wait, document))
             results = builder.results(query, k, compare, self._pending_files, started)
             hits = [explain_hit(hit, self._quick_job) for hit in results.hits] if explain else results.hits
             return dataclasses.replace(results, hits=hits)

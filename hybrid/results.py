@@ -104,6 +104,8 @@ class Hit(Excerpt):
     """What the fusion credits it with meanwhile, on top of the sides' `rrf`."""
     other: Excerpt | None
     """The other side's best passage, where that is a different one."""
+    stands_for_document: bool = field(metadata=_PRIVATE)
+    """False in a search inside one document, whose hits are its passages."""
     origin: Any = field(repr=False, compare=False, metadata=_PRIVATE)
     """The search it came from, which pins the state of the index that its passage ids belong to."""
 
@@ -112,9 +114,9 @@ class Hit(Excerpt):
         return Path(self.root, self.path)
 
     @property
-    def key(self) -> tuple[str, str, str]:
-        """Names the document across searches and edits."""
-        return self.root, self.path, self.id
+    def key(self) -> tuple[str, str, str, int | None]:
+        """Names the hit across searches."""
+        return self.root, self.path, self.id, None if self.stands_for_document else self.passage
 
     @property
     def is_record(self) -> bool:

@@ -20,16 +20,15 @@ Top = Callable[..., Ranking]
 def explain_hit(hit: Hit, job: Job) -> Hit:
     builder: HitBuilder = hit.origin
     search = builder.search
-    document = search.view.snapshot.layout.document_of[hit.passage]
     lexical, dense, other = hit.lexical, hit.dense, hit.other
 
     if lexical is None and search.mode == "hybrid":
         top: Top = partial(search.view.lexical.top, search.query.terms, search.settings)
-        if placed := _true_place(search, top, document, search.lexical_within):
+        if placed := _true_place(search, top, hit.passage, search.lexical_within):
             lexical = builder.lexical_side(placed, 0.0, returned=False)
     if dense is None and search.dense and search.vector is not None:
         top = partial(search.dense.top, search.vector)
-        if placed := _true_place(search, top, document, search.dense_within):
+        if placed := _true_place(search, top, hit.passage, search.dense_within):
             dense = DenseSide(placed.rank, placed.score, 0.0, placed.passage, returned=False)
     for side in (lexical, dense):
         if side and side.passage != hit.passage:
@@ -48,14 +47,19 @@ def explain_hit(hit: Hit, job: Job) -> Hit:
     return dataclasses.replace(hit, lexical=lexical, dense=dense, other=other, meaning_matches=meaning_matches)
 
 
-def _true_place(search: Search, top: Top, document: int, within: np.ndarray | None) -> Placed | None:
-    """Score the document alone, then rank exactly all that score as much."""
+def _true_place(search: Search, top: Top, passage: int, within: np.ndarray | None) -> Placed | None:
+    """Score the hit's document alone, then rank exactly all that score as much."""
+    snapshot = search.view.snapshot
+    document = snapshot.layout.document_of[passage]
     if within is not None and document not in within:
         return None
-    own = top(1, by_document=True, within=np.array([document], np.int32))
-    if not len(own.passages):
-        return None
-    everything = search.view.snapshot.live_documents
-    above = top(everything, by_document=True, within=within, floor=round(own.scores[0] * SCORE_UNIT))
-    rank = int(np.flatnonzero(above.passages == own.passages[0])[0]) + 1
-    return Placed(rank, float(own.scores[0]), int(own.passages[0]))
+    if search.by_document:
+        own = top(1, by_document=True, within=np.array([document], np.int32))
+        if not len(own.passages):
+            return None
+        passage, floor = int(own.passages[0]), round(own.scores[0] * SCORE_UNIT)
+        ranking = top(snapshot.live_documents, by_document=True, within=within, floor=floor)
+    else:
+        ranking = top(snapshot.live_passages, by_document=False, within=within)
+    places = np.flatnonzero(ranking.passages == passage).tolist()
+    return Placed(places[0] + 1, float(ranking.scores[places[0]]), passage) if places else None

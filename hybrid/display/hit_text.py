@@ -24,7 +24,7 @@ def place_of(hit: Hit, excerpt: Excerpt | None = None) -> str:
 
 
 def highlighted(excerpt: Excerpt, palette: Palette) -> Text:
-    text = Text(printable(excerpt.text), tab_size=4)
+    text = Text(printable(excerpt.text))
     for span in set(excerpt.meaning_matches) - set(excerpt.word_matches):
         text.stylize(palette.meaning_match, *span)
     for span in excerpt.word_matches:

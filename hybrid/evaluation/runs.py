@@ -26,10 +26,10 @@ def run_queries(reader: Reader, dataset: Dataset, settings: Settings, job: Job) 
         job.report("evaluating", done, len(dataset.queries))
         for mode, run in runs.items():
             search = Search(reader, parse(text, plain=True), mode, settings)
-            candidates = search.rank_documents(RUN_DEPTH)[:RUN_DEPTH]
+            candidates = search.rank(RUN_DEPTH)[:RUN_DEPTH]
             for candidate in candidates:
-                if candidate.order not in ids and (placed := candidate.lexical or candidate.dense):
-                    ids[candidate.order] = search.view.snapshot.passage(placed.passage).document_id
+                if candidate.order not in ids:
+                    ids[candidate.order] = search.view.snapshot.passage(candidate.passage).document_id
             run[key] = list(dict.fromkeys(ids[candidate.order] for candidate in candidates))
     return runs
 

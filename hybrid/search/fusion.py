@@ -18,7 +18,7 @@ class Placed(NamedTuple):
 @dataclass(slots=True)
 class Candidate:
     order: int
-    """The document's place in the order of paths. It names the document, and breaks ties."""
+    """Its place in the order of paths and offsets, which names it and breaks ties."""
     lexical: Placed | None = None
     dense: Placed | None = None
     lexical_rrf: float = 0.0
@@ -26,6 +26,11 @@ class Candidate:
     pending: bool = False
     pending_rrf: float = 0.0
     score: float = 0.0
+
+    @property
+    def passage(self) -> int:
+        """The best passage of the side that ranks it higher."""
+        return min(filter(None, (self.lexical, self.dense)), key=lambda placed: placed.rank).passage
 
 
 def fuse(
@@ -36,13 +41,13 @@ def fuse(
     for order, placed in dense.items():
         candidates[order].dense = placed
         candidates[order].dense_rrf = settings.dense_weight / (settings.rrf_constant + placed.rank)
+        candidates[order].score = candidates[order].dense_rrf
     for order, placed in lexical.items():
         candidate = candidates[order]
-        candidate.lexical = placed
+        candidate.lexical, credited = placed, candidate.dense_rrf
         candidate.lexical_rrf = settings.lexical_weight / (settings.rrf_constant + placed.rank)
         if is_pending(placed.passage):
-            assumed = settings.dense_weight / (settings.rrf_constant + placed.rank)
-            candidate.pending, candidate.pending_rrf = True, max(assumed - candidate.dense_rrf, 0.0)
-    for candidate in candidates.values():
-        candidate.score = candidate.lexical_rrf + candidate.dense_rrf + candidate.pending_rrf
+            credited = max(credited, settings.dense_weight / (settings.rrf_constant + placed.rank))
+            candidate.pending, candidate.pending_rrf = True, credited - candidate.dense_rrf
+        candidate.score = candidate.lexical_rrf + credited
     return sorted(candidates.values(), key=lambda candidate: (-candidate.score, candidate.order))

@@ -19,7 +19,7 @@ from hybrid.results import (
     TermScore,
 )
 from hybrid.search.fusion import Candidate, Placed
-from hybrid.search.pipeline import Search
+from hybrid.search.pipeline import OneDocument, Search
 from hybrid.store.segment import StoredPassage
 from hybrid.store.snapshot import Snapshot
 from hybrid.text.analyzer import Token, analyze
@@ -36,7 +36,7 @@ class HitBuilder:
     def results(self, text: str, k: int, compare: bool, pending_files: int, started: float) -> Results:
         search, wanted = self.search, k
         while True:  # files that changed since they were indexed drop out, and others must take their places
-            ranked = search.rank_documents(wanted)
+            ranked = search.rank(wanted)
             current = list(islice(self._current(ranked), None if compare else k))
             if len(current) >= k or len(ranked) < wanted:
                 break
@@ -94,6 +94,9 @@ class HitBuilder:
             word_matches=sorted({(token.start, token.end) for tokens in matches for token in tokens}),
         )
 
+    def document_of(self, hit: Hit) -> OneDocument:
+        return OneDocument(self.search.view, int(self._snapshot.layout.document_of[hit.passage]))
+
     def is_unchanged(self, hit: Hit) -> bool:
         row = self._snapshot.commit.find(os.fsencode(hit.file))
         return row is not None and current_stamp(row.path) == row.stamp
@@ -101,7 +104,7 @@ class HitBuilder:
     def _current(self, candidates: list[Candidate]) -> Iterable[Candidate]:
         commit = self._snapshot.commit
         for candidate in candidates:
-            file = self._snapshot.file_at(candidate.order)
+            file = self._snapshot.file_of(candidate.passage)
             if file not in self._is_current:
                 self._is_current[file] = current_stamp(commit.paths[file]) == commit.stamps[file]
             if self._is_current[file]:
@@ -109,7 +112,8 @@ class HitBuilder:
 
     def _hit(self, rank: int, candidate: Candidate) -> Hit:
         lexical, dense = candidate.lexical, candidate.dense
-        shown, *others = (placed.passage for placed in sorted(filter(None, (lexical, dense)), key=lambda p: p.rank))
+        shown = candidate.passage
+        others = [placed.passage for placed in (lexical, dense) if placed and placed.passage != shown]
         stored = self._read(shown)[0]
         root, path = locate(self._snapshot, shown, self.search.reader.index.shown_roots)
         return Hit(
@@ -124,7 +128,8 @@ class HitBuilder:
             dense=DenseSide(dense.rank, dense.score, candidate.dense_rrf, dense.passage) if dense else None,
             pending=candidate.pending,
             pending_rrf=candidate.pending_rrf,
-            other=self.excerpt(others[0]) if others and others[0] != shown else None,
+            other=self.excerpt(others[0]) if others else None,
+            stands_for_document=self.search.by_document,
             origin=self,
         )
 
@@ -139,7 +144,7 @@ class HitBuilder:
 
 
 def locate(snapshot: Snapshot, passage: int, roots: Iterable[Path]) -> tuple[str, str]:
-    file = snapshot.file_at(snapshot.layout.order[snapshot.layout.document_of[passage]])
+    file = snapshot.file_of(passage)
     return split_path(os.fsdecode(snapshot.commit.paths[file]), roots)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,18 +12,32 @@ from hybrid.dense.index import DenseIndex
 from hybrid.errors import HybridError, ModelUnavailableError
 from hybrid.query.parser import Query
 from hybrid.search.fusion import Candidate, Placed, fuse
-from hybrid.search.reader import Reader
+from hybrid.search.reader import Reader, View
 from hybrid.settings import MODES, Mode, Settings
 from hybrid.store.top_k import NOTHING, Ranking
 
 
+class OneDocument(NamedTuple):
+    view: View
+    document: int
+
+
 class Search:
-    def __init__(self, reader: Reader, query: Query, mode: Mode, settings: Settings, wait: bool = True) -> None:
+    def __init__(
+        self,
+        reader: Reader,
+        query: Query,
+        mode: Mode,
+        settings: Settings,
+        wait: bool = True,
+        inside: OneDocument | None = None,
+    ) -> None:
         """Unless told to `wait`, the dense side sits out while its model loads."""
         if mode not in MODES:
             raise HybridError(f"there is no mode {mode!r}; use one of {', '.join(MODES)}")
         self.reader, self.query, self.mode, self.settings, self._wait = reader, query, mode, settings, wait
-        self.view = reader.view()
+        self.view = inside.view if inside else reader.view()
+        self.by_document = inside is None
         self.latency_ms: dict[str, float] = {}
         self.lexical_ranking = self.dense_ranking = NOTHING
         self.dense: DenseIndex | None = None
@@ -30,29 +45,34 @@ class Search:
         self.dense_off = ""
         # `+word` binds both sides. All-words mode is a way of matching words, and leaves meaning free.
         self._required = self.view.lexical.required_documents(query.terms, all_words=False)
-        self.dense_within = self._required.documents if self._required else None
+        self.dense_within = self._documents(inside)
         if settings.all_words and mode != "dense":
             self._required = self.view.lexical.required_documents(query.terms, all_words=True)
-        self.lexical_within = self._required.documents if self._required else None
+        self.lexical_within = self._documents(inside)
 
     def rank_passages(self, k: int) -> Ranking:
+        self.by_document = False
         if self.mode == "lexical":
-            return self._ask_lexical(k, by_document=False)
-        fused = self._rank(k, by_document=False)[:k]
-        passages = np.array([placed.passage for each in fused if (placed := each.lexical or each.dense)], np.int64)
+            return self._ask_lexical(k)
+        fused = self.rank(k)[:k]
+        passages = np.array([each.passage for each in fused], np.int64)
         return Ranking(passages, np.array([each.score for each in fused]), *self.lexical_ranking[2:])
 
-    def rank_documents(self, k: int) -> list[Candidate]:
+    def rank(self, k: int) -> list[Candidate]:
         """All that either side returned, best first: k or more where that many match."""
-        return self._rank(k, by_document=True)
-
-    def places(self, ranking: Ranking, by_document: bool = True) -> dict[int, Placed]:
-        layout = self.view.snapshot.layout
-        orders = layout.order[layout.document_of[ranking.passages]].astype(np.int64)
-        keys = orders if by_document else orders << 32 | ranking.passages
-        ranks = range(1, len(keys) + 1)
-        placed = map(Placed, ranks, ranking.scores.tolist(), ranking.passages.tolist())
-        return dict(zip(keys.tolist(), placed, strict=True))
+        depth = max(k, self.settings.depth) if self.mode == "hybrid" else k
+        if self.mode != "dense":
+            with self.timed("lexical"):
+                self.lexical_ranking = self._ask_lexical(depth)
+        if self.mode != "lexical":
+            self.dense_ranking = self._ask_dense(depth)
+        with self.timed("fusion"):
+            lexical, dense = self._places(self.lexical_ranking), self._places(self.dense_ranking)
+            if self.mode == "lexical":
+                return [Candidate(order, lexical=placed, score=placed.score) for order, placed in lexical.items()]
+            if self.mode == "dense":
+                return [Candidate(order, dense=placed, score=placed.score) for order, placed in dense.items()]
+            return fuse(lexical, dense, self._is_pending, self.settings)
 
     @contextlib.contextmanager
     def timed(self, phase: str) -> Iterator[None]:
@@ -60,28 +80,22 @@ class Search:
         yield
         self.latency_ms[phase] = self.latency_ms.get(phase, 0.0) + (time.perf_counter() - start) * 1000
 
-    def _rank(self, k: int, by_document: bool) -> list[Candidate]:
-        depth = max(k, self.settings.depth) if self.mode == "hybrid" else k
-        if self.mode != "dense":
-            with self.timed("lexical"):
-                self.lexical_ranking = self._ask_lexical(depth, by_document)
-        if self.mode != "lexical":
-            self.dense_ranking = self._ask_dense(depth, by_document)
-        with self.timed("fusion"):
-            lexical, dense = (
-                self.places(self.lexical_ranking, by_document),
-                self.places(self.dense_ranking, by_document),
-            )
-            if self.mode == "lexical":
-                return [Candidate(order, lexical=placed, score=placed.score) for order, placed in lexical.items()]
-            if self.mode == "dense":
-                return [Candidate(order, dense=placed, score=placed.score) for order, placed in dense.items()]
-            return fuse(lexical, dense, self._is_pending, self.settings)
+    def _documents(self, inside: OneDocument | None) -> Array | None:
+        required = self._required.documents if self._required else None
+        if inside is None:
+            return required
+        return np.array([inside.document], np.int32) if required is None else required[required == inside.document]
 
-    def _ask_lexical(self, k: int, by_document: bool) -> Ranking:
-        ranking = self.view.lexical.top(
-            self.query.terms, self.settings, k, by_document=by_document, within=self.lexical_within
-        )
+    def _places(self, ranking: Ranking) -> dict[int, Placed]:
+        layout = self.view.snapshot.layout
+        orders = layout.order[layout.document_of[ranking.passages]].astype(np.int64)
+        keys = orders if self.by_document else orders << 32 | ranking.passages
+        placed = map(Placed, range(1, len(keys) + 1), ranking.scores.tolist(), ranking.passages.tolist())
+        return dict(zip(keys.tolist(), placed, strict=True))
+
+    def _ask_lexical(self, k: int) -> Ranking:
+        terms, within = self.query.terms, self.lexical_within
+        ranking = self.view.lexical.top(terms, self.settings, k, by_document=self.by_document, within=within)
         if self._required is None:
             return ranking
         return ranking._replace(
@@ -89,7 +103,7 @@ class Search:
             probes=ranking.probes + self._required.probes,
         )
 
-    def _ask_dense(self, k: int, by_document: bool) -> Ranking:
+    def _ask_dense(self, k: int) -> Ranking:
         if not self.query.natural_text or not self.view.snapshot.live_passages:
             return NOTHING
         self.dense = self.reader.dense(self.view)
@@ -108,7 +122,7 @@ class Search:
             return NOTHING
         with self.timed("dense"):
             graph = self.reader.graph(self.dense)
-            return self.dense.top(self.vector, k, by_document=by_document, graph=graph, within=self.dense_within)
+            return self.dense.top(self.vector, k, by_document=self.by_document, graph=graph, within=self.dense_within)
 
     def _is_pending(self, passage: int) -> bool:
         return self.dense is None or not self.dense.is_embedded(passage)

@@ -67,9 +67,10 @@ class Snapshot:
         segment = bisect_right(self.passage_bases, passage) - 1
         return self.segments[segment].passage(passage - self.passage_bases[segment])
 
-    def file_at(self, order: int) -> int:
-        """The commit's number for the file of the document that has this place in the order."""
-        return int(self._file_of_span[self._span_ends.searchsorted(order, "right")])
+    def file_of(self, passage: int) -> int:
+        """The commit's number for a live passage's file."""
+        place = self.layout.order[self.layout.document_of[passage]]
+        return int(self._file_of_span[self._span_ends.searchsorted(np.int64(place), "right")])
 
     def passages_of(self, documents: Array) -> Array:
         firsts = self.layout.first_passage[documents]

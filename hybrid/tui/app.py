@@ -49,13 +49,19 @@ class HybridApp(App[str]):
         Binding("enter", "open", "open in $EDITOR at the line, or in the system's viewer", key_display="Enter"),
         Binding("f1", "help", "this help", key_display="F1"),
         Binding("f2", "sides", "words, meaning and fused lists side by side", key_display="F2"),
-        Binding("tab", "column(1)", "the next of those lists", key_display="Tab", priority=True),
-        Binding("shift+tab", "column(-1)", priority=True),
+        Binding(
+            "tab",
+            "step_in(1)",
+            "the document's passages; side by side, the next list",
+            key_display="Tab",
+            priority=True,
+        ),
+        Binding("shift+tab", "step_in(-1)", priority=True),
         Binding("f4", "mode", "search by both, by words, or by meaning", key_display="F4"),
         Binding("f5", "all_words", "match any word or all words", key_display="F5"),
         Binding("f6", "pause", "pause or resume embedding", key_display="F6"),
         Binding("f7", "switch_theme", "light or dark", key_display="F7"),
-        Binding("escape", "back", "leave the side-by-side view, or clear the query", key_display="Esc"),
+        Binding("escape", "back", "step back, or clear the query", key_display="Esc"),
         Binding("ctrl+c,ctrl+q,ctrl+с,ctrl+й", "quit", "quit", key_display="Ctrl+C", priority=True),
     ]
 
@@ -66,7 +72,7 @@ class HybridApp(App[str]):
         for each in THEMES.values():
             self.register_theme(each)
         self.theme = THEMES[theme].name
-        self.request = engine.Request("", "hybrid" if launch.embed else "lexical", settings, compare=False)
+        self.request = engine.Request("", "hybrid" if launch.embed else "lexical", settings)
         self.results: Results | None = None
         self.selected: Hit | None = None
         self.counts: Counts | None = None
@@ -74,6 +80,7 @@ class HybridApp(App[str]):
         self._engine, self._examples = engine.Engine(launch, self.post_message), examples
         self._answered: engine.Request | None = None
         self._user_moved = False
+        self._returning_to: Hit | None = None
         self._typed_at = 0.0
         self._refresh_due = False
         self._explain_timer: Timer | None = None
@@ -119,7 +126,7 @@ class HybridApp(App[str]):
             self.action_open()
 
     def on_opened(self, event: engine.Opened) -> None:
-        self._query_bar.show_title(event.title)
+        self._query_bar.title = event.title
         self._engine.search(self.request)
 
     def on_open_failed(self, event: engine.OpenFailed) -> None:
@@ -142,8 +149,12 @@ class HybridApp(App[str]):
         self._answered, self.counts = event.request, event.counts
         if not is_update:
             self._query_bar.show_mode(event.request, event.results)
-        if event.request.compare == self.request.compare:
+        if (event.request.compare, event.request.inside) == (self.request.compare, self.request.inside):
             self.results = event.results
+            if self._returning_to and event.results:
+                self._user_moved = any(hit.key == self._returning_to.key for hit in event.results.hits)
+                self.selected = self._returning_to
+            self._returning_to = None
             self._draw(hold_place=is_update)
         if event.results and any(hit.pending for hit in event.results.hits) and not self.activity.paused:
             if time.monotonic() - self._typed_at >= _SETTLE_SECONDS:
@@ -167,11 +178,16 @@ class HybridApp(App[str]):
         self._user_moved = True
         self._preview.scroll_passage(lines)
 
-    def action_column(self, step: int) -> None:
+    def action_step_in(self, step: int) -> None:
         if self.view is self._sides:
             self._sides.activate(column := self._sides.next_filled(step))
             if column.hits:
                 self._choose(column.hits[column.selected or 0])
+        elif self.request.inside:
+            self._leave_document()
+        elif self.selected:
+            self._user_moved = False
+            self._ask(self.request._replace(inside=self.selected))
 
     def action_sides(self) -> None:
         self._ask(self.request._replace(compare=not self.request.compare, mode="hybrid"))
@@ -199,6 +215,8 @@ class HybridApp(App[str]):
     async def action_back(self) -> None:
         if self.request.compare:
             self.action_sides()
+        elif self.request.inside:
+            self._leave_document()
         else:
             self._query_bar.input.clear()
 
@@ -226,6 +244,10 @@ class HybridApp(App[str]):
                 pass
         if failure:
             raise failure
+
+    def _leave_document(self) -> None:
+        self._returning_to = self.request.inside
+        self._ask(self.request._replace(inside=None))
 
     def _ask(self, request: engine.Request) -> None:
         self.request = request

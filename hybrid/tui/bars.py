@@ -20,6 +20,7 @@ _MODE_NAMES = {"hybrid": "hybrid", "lexical": "words", "dense": "meaning"}
 class QueryBar(Vertical):
     def __init__(self) -> None:
         super().__init__()
+        self.title = ""
         self.input = Input(placeholder="type to search", compact=True, select_on_focus=False)
         self.input.cursor_blink = False  # an idle UI draws nothing
         self._folder, self._mode = Static("❯", id="folder"), Static(id="mode")
@@ -29,10 +30,9 @@ class QueryBar(Vertical):
         yield Horizontal(self._folder, self.input, self._mode)
         yield Horizontal(self._terms, self._work)
 
-    def show_title(self, title: str) -> None:
-        self._folder.update(Text(f"{title if len(title) <= _MAX_TITLE else Path(title).name[:_MAX_TITLE]} ❯"))
-
     def show_mode(self, request: Request, results: Results | None) -> None:
+        title = one_line(request.inside.id) if request.inside else self.title
+        self._folder.update(Text(f"{title if len(title) <= _MAX_TITLE else Path(title).name[:_MAX_TITLE]} ❯"))
         parts = [_MODE_NAMES[request.mode], "all words" if request.settings.all_words else ""]
         parts.append(f"{results.stats.latency_ms['total']:.0f} ms" if results else "")
         self._mode.update(Text(" · ".join(filter(None, parts))))
@@ -58,7 +58,7 @@ class StatusBar(Vertical):
 
     def compose(self) -> ComposeResult:
         yield self._problem
-        yield Horizontal(self._state, Static("F1 help  F2 sides", id="keys"))
+        yield Horizontal(self._state, Static("Tab passages  ", id="more-keys"), Static("F2 sides  F1 help"))
 
     def show(self, counts: Counts | None, activity: Activity) -> None:
         problem = activity.words_problem or (activity.vectors_problem and f"Words only: {activity.vectors_problem}")

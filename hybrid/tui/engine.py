@@ -28,7 +28,8 @@ class Request(NamedTuple):
     query: str
     mode: Mode
     settings: Settings
-    compare: bool
+    compare: bool = False
+    inside: Hit | None = None
 
 
 @dataclass
@@ -82,10 +83,12 @@ class Engine:
     def search(self, request: Request) -> None:
         def work(_: threading.Event) -> None:
             if collection := self._collection:
-                query, mode, settings, compare = request
+                query, mode, settings, compare, inside = request
                 results = None
                 if query.strip():
-                    results = collection.search(query, mode, HITS, settings=settings, compare=compare, wait=False)
+                    results = collection.search(
+                        query, mode, HITS, settings=settings, inside=inside, compare=compare, wait=False
+                    )
                 self._post(Answered(request, results, collection.counts()))
 
         self._searches.submit(work)

@@ -41,14 +41,14 @@ class HitList(ScrollView, can_focus=False):
         return max(self.size.height // self.row_height, 1)
 
     def show(self, hits: list[Hit], selected: Hit | None, hold_place: bool) -> None:
-        """With `hold_place` the selected hit stays on its line of the screen, as far as scrolling allows."""
+        """With `hold_place` the selected hit stays on its line of the screen, unless the list is at its top."""
         line = None if self.selected is None else self.selected * self.row_height - self.scroll_y
         self.hits, self._lines = hits, {}
         self.virtual_size = Size(0, len(hits) * self.row_height)
         self.selected = self._index_of(selected)
         if not hold_place:
             self.scroll_to(y=0, animate=False, immediate=True)
-        elif line is not None and self.selected is not None:
+        elif line is not None and self.selected is not None and (self.scroll_y or self.selected >= self.page_rows):
             self.scroll_to(y=self.selected * self.row_height - line, animate=False, immediate=True)
         self.refresh()
 

@@ -42,7 +42,7 @@ def best_view(lines: list[Text], palette: Palette, height: int) -> int:
 
 def _wrap(text: Text, is_prose: bool, console: Console, width: int) -> list[Text]:
     """Keeps indents. Prose that its author wrapped wider than the pane is joined first, or it would come out ragged."""
-    text.expand_tabs(4)
+    text.expand_tabs(8)
     paragraphs: list[tuple[int, Text]] = []
     for line in text.split("\n", allow_blank=True):
         indent = len(line) - len(line.plain.lstrip(" "))

@@ -29,8 +29,7 @@ def main_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
         if hit.pending and not hit.dense
         else _side(hit.dense, 9, palette.meaning, palette),
         "  ",
-        name_of(hit),
-        (f"  {one_line(hit.path)}" if hit.title or hit.path != hit.file.name else "", palette.muted),
+        _label(hit, palette, width),
     )
     second = snippet(hit, palette, max(width - _INDENT, 1))
     second.style = palette.muted
@@ -45,13 +44,25 @@ def side_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
         rank, score = side.rank, Text(f"{side.score:5.2f}", palette.words)
     else:
         rank, score = side.rank, Text(fraction(side.score, 3), palette.meaning)
-    return [Text.assemble((f"{rank:>2} ", palette.muted), _glyph(hit, palette), " ", score, " ", name_of(hit))]
+    return [
+        Text.assemble(
+            (f"{rank:>2} ", palette.muted), _glyph(hit, palette), " ", score, " ", _label(hit, palette, width)
+        )
+    ]
 
 
 def legend(palette: Palette, with_pending: bool) -> Text:
     kinds = [kind for kind in GLYPHS if with_pending or kind != "pending"]
     entries = (Text.assemble((GLYPHS[kind], palette.of(kind)), (f" {kind}", palette.muted)) for kind in kinds)
     return Text("  ").join(entries)
+
+
+def _label(hit: Hit, palette: Palette, width: int) -> Text:
+    if hit.stands_for_document:
+        has_more_to_say = hit.title or hit.path != hit.file.name
+        return Text.assemble(name_of(hit), (f"  {one_line(hit.path)}" if has_more_to_say else "", palette.muted))
+    line = (f"{hit.line}: " if hit.line and not hit.is_record else "", palette.muted)
+    return Text.assemble(line, one_line(hit.headings) or snippet(hit, palette, max(width - 40, 40)))
 
 
 def _glyph(hit: Hit, palette: Palette) -> Text:

@@ -1,0 +1,108 @@
+import io
+import json
+import subprocess
+
+import pytest
+
+from hybrid.cli.main import main
+from tests.helpers import FOUR_RECORDS, command, records, write
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_index_search_status_check_forget(cli, folder, monkeypatch):
+    monkeypatch.chdir(write(folder, {"records.jsonl": records(FOUR_RECORDS), "scan.pdf": "%PDF"}))
+    assert cli("index")[:2] == (0, "1 file · 4 passages · vectors 100% · 1 skipped (see `hybrid status`)\n")
+
+    status, out, err = cli("search", "car automobile insurance", "--mode", "lexical", "--json", "-k", 2)
+    assert (status, err) == (0, "")
+    assert [(hit["id"], round(hit["score"], 3), hit["dense"]) for hit in json.loads(out)["hits"]] == [
+        ("d2", 1.929, None),
+        ("d1", 1.409, None),
+    ]
+    assert cli("search", "auto", "coverage", "--mode", "lexical") == (1, "", "")
+    assert cli("search", "rental", "-k", 1)[1] == "records.jsonl:3:car rental at airport with pickup\n"
+    explained = cli("search", "auto drivers", "--explain", "--rrf-constant", 5)[1]
+    assert all(part in explained for part in ("tf 1", "df 2", "idf 0.69", "auto ≈ car", "1/(5+1)"))
+
+    report = json.loads(cli("status", "--json")[1])
+    assert report.items() >= {"files": 1, "passages": 4, "embedded": 1, "segments": 1, "pending_files": 0}.items()
+    assert report["skipped"] == [{"path": "scan.pdf", "reason": ".pdf files are not supported"}]
+    assert "scan.pdf: .pdf files are not supported" in cli("status")[1]
+
+    assert cli("check")[:2] == (0, "no damage found\n")
+    (segment,) = (folder / report["index"]).glob("*.segment")
+    segment.unlink()
+    assert cli("check")[0] == 1
+    assert str(segment) in cli("check", "--repair")[1]
+    assert cli("check")[0] == 0
+
+    assert cli("forget")[0] == 0
+    assert cli("status")[0] == 2
+    assert (folder / "records.jsonl").exists()
+
+
+def test_search_builds_a_missing_index_and_catches_up(cli, folder):
+    write(folder, {"a.txt": "car insurance"})
+    assert json.loads(cli("search", "auto", "--in", folder, "--json")[1])["hits"][0]["dense"]["rank"] == 1
+    write(folder, {"b.txt": "a bicycle"})
+    assert cli("search", "bicycle", "--in", folder, "--mode", "lexical", "--no-refresh")[0] == 1
+    assert cli("search", "bicycle", "--in", folder, "--mode", "lexical")[0] == 0
+    assert "50% of the passages are embedded" in cli("search", "bicycle", "--in", folder, "--no-refresh")[2]
+
+
+def test_forgetting_a_named_collection_asks_first(cli, folder, monkeypatch):
+    cli("index", folder, "--name", "mine", "--no-embed")
+    assert "--yes" in cli("forget", "mine")[2]
+    for answer, status in (("\n", 1), ("y\n", 0)):
+        terminal = io.StringIO(answer)
+        terminal.isatty = lambda: True
+        monkeypatch.setattr("sys.stdin", terminal)
+        assert "mine" in cli("status", "--in", "mine")[1]
+        assert cli("forget", "mine")[0] == status
+    assert cli("status", "--in", "mine")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["search", "x"], "no indexed folder"),
+        (["search", "x", "--in", "missing"], "cannot read"),
+        (["search", " ", "--in", "."], "empty"),
+        (["search", "x", "--in", ".", "-k", "0"], "at least 1"),
+        (["search", "x", "--b", "2"], "from 0 to 1"),
+        (["search", "x", "--mode", "fuzzy"], "--help"),
+        (["index", "a", "b"], "--name"),
+        (["eval", "."], "corpus.jsonl"),
+        (["."], "needs a terminal"),
+    ],
+)
+def test_an_error_is_one_line_and_status_2(cli, folder, monkeypatch, arguments, cause):
+    monkeypatch.chdir(folder)
+    status, out, err = cli(*arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+
+
+@pytest.mark.parametrize("options", [[], ["--explain"], ["--json"]])
+def test_users_text_stays_text(cli, folder, options):
+    write(folder, {"[red]\x1b[2J.md": "# [bold]T\x9b\n\nword \x1b]0;title\x07 [/] [link=x]y"})
+    out = cli("search", "word \x1b[1m", "--in", folder, "--mode", "lexical", *options)[1]
+    assert "[red]" in out
+    assert "[/] [link=x]y" in out
+    assert not set(out) & set("\x1b\x07\x9b")
+
+
+def test_a_closed_pipe_is_quiet(folder):
+    write(folder, {"a.txt": "word"})
+    arguments = command("search", "word", "--in", folder, "--mode", "lexical")
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""

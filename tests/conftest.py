@@ -1,0 +1,51 @@
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from hybrid import Collection
+from hybrid.locations import bundled, cache_folder
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Each test has its own indexes. The model and the compiled kernels come from the user's cache."""
+    path = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HYBRID_HOME", str(path))
+    return path
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "notes").mkdir()
+    return tmp_path / "notes"
+
+
+@pytest.fixture(scope="session")
+def library_home(tmp_path_factory):
+    path = tmp_path_factory.mktemp("library-home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HYBRID_HOME", str(path))
+        Collection.open(bundled("assets/library")).update()
+    return path
+
+
+@pytest.fixture
+def library(library_home, home):
+    """The sample library, with both sides complete."""
+    shutil.copytree(library_home, home, dirs_exist_ok=True)
+    with Collection.open(bundled("assets/library")) as collection:
+        yield collection
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """No model has been prepared, but the kernels need not be compiled again."""
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/kernels").symlink_to(cache_folder() / "kernels")
+    monkeypatch.setenv("HYBRID_CACHE", str(tmp_path / "cache"))

@@ -1,0 +1,79 @@
+"""Decodes a segment from the description in lexical/format.py alone."""
+
+import random
+import struct
+from collections import defaultdict
+from itertools import pairwise
+
+import pytest
+
+from hybrid.lexical.writer import LexicalWriter
+from hybrid.text.analyzer import analyze
+
+
+def vbytes(data, at):
+    while True:
+        value = shift = 0
+        while True:
+            value, shift, at = value | (data[at] & 127) << shift, shift + 7, at + 1
+            if data[at - 1] < 128:
+                break
+        yield value, at
+
+
+def unpacked(data, bits):
+    whole = int.from_bytes(data[: 16 * bits], "little")
+    return [(whole >> index * bits & (1 << bits) - 1) + 1 for index in range(128)]
+
+
+def decode_list(data, at):
+    """The (passage, frequency) pairs, and the end of each full block's positions."""
+    count, at = next(vbytes(data, at))
+    skips = [struct.unpack_from("<IIIBB", data, at + 2 + 16 * block) for block in range(count // 128)]
+    at = blocks = at + 2 + 16 * len(skips)
+    postings, passage = [], -1
+    for last, end, _, gap_bits, frequency_bits in skips:
+        gaps, frequencies = unpacked(data[at:], gap_bits), unpacked(data[at + 16 * gap_bits :], frequency_bits)
+        postings += [(passage := passage + gap, frequency) for gap, frequency in zip(gaps, frequencies, strict=True)]
+        assert passage == last
+        at = blocks + end
+    tail = vbytes(data, at)
+    for _ in range(count % 128):
+        code = next(tail)[0]
+        passage += code // 2 + 1
+        postings.append((passage, next(tail)[0] + 2 if code % 2 else 1))
+    return postings, [skip[2] for skip in skips]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_lists_and_positions_decode_to_the_text(seed):
+    rng = random.Random(seed)
+    words = ["the", "Car", "cars", "сталь", "стал", "Ёж", *(f"w{number}" for number in range(300))]
+    weights = [1 / (rank + 1) for rank in range(len(words))]
+    texts = [" ".join(rng.choices(words, weights, k=rng.choice([0, 3, 20, 400]))) for _ in range(256 * (seed + 1))]
+    writer, stems, forms = LexicalWriter(), defaultdict(dict), defaultdict(dict)
+    for passage, text in enumerate(texts):
+        writer.add(text)
+        for position, token in enumerate(analyze(text)):
+            stems[token.stem].setdefault(passage, []).append(position)
+            forms[token.form].setdefault(passage, []).append(position)
+    arrays = writer.finish()
+
+    assert arrays["lengths"].tolist() == [len(analyze(text)) for text in texts]
+    postings, positions, entries = (
+        arrays["postings"].tobytes(),
+        arrays["positions"].tobytes(),
+        arrays["entries"].tolist(),
+    )
+    terms = [arrays["terms"][before[0] : entry[0]].tobytes().decode() for before, entry in pairwise(entries)]
+    assert terms == sorted(stems.keys() | forms.keys())
+    for term, (_, stem_list, form_list, positions_start) in zip(terms, entries[1:], strict=True):
+        for offset, expected in ((stem_list, stems[term]), (form_list, forms[term])):
+            decoded = decode_list(postings, offset)[0] if offset else []
+            assert decoded == [(passage, len(places)) for passage, places in expected.items()]
+        gaps, ends = vbytes(positions, positions_start), []
+        for places in stems[term].values():
+            read = [next(gaps) for _ in places]
+            assert [gap for gap, _ in read] == [b - a for a, b in zip([0, *places], places, strict=False)]
+            ends.append(read[-1][1] - positions_start)
+        assert not stem_list or decode_list(postings, stem_list)[1] == ends[127::128]

@@ -1,0 +1,182 @@
+"""Drives the real app, on real folders, with the real model."""
+
+import asyncio
+import contextlib
+import json
+import sys
+import time
+
+import pytest
+from textual import events
+
+from hybrid import Collection
+from hybrid.display.palette import DARK, LIGHT
+from hybrid.tui.app import HybridApp
+from hybrid.tui.engine import Launch
+from tests.helpers import indexed, write
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
+
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    def screen(self):
+        return "\n".join(strip.text for strip in self.strips())
+
+    def styles_of(self, text):
+        return [segment.style for strip in self.strips() for segment in strip if segment.text == text]
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline, self.screen()
+            await asyncio.sleep(0.03)
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen() for text in texts))
+
+    async def asks(self, query):
+        self.app.query_one("Input").clear()
+        self.app.post_message(events.Paste(query))
+        await self.until(lambda: self.app.results and self.app.results.query == query and self.app.results.hits)
+
+
+@contextlib.asynccontextmanager
+async def using(folder, size=(80, 24), embed=True):
+    async with HybridApp(Launch(str(folder), embed=embed)).run_test(size=size) as pilot:
+        yield User(pilot)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+async def test_typing_shows_both_sides_and_the_arithmetic(library, size):
+    async with using(library.roots[0], size) as user:
+        await user.press(*"auto coverage for young drivers")
+        await user.sees("money/cars.md:5", "auto ≈ car", "coverage ≈ insurance", "1/(60+3) + 1/(60+1) = .0323")
+        await user.sees("tf 1", "idf 2.82", "Полис ОСАГО", "◆", "◐", "7 postings", "32 files", "vectors 100%")
+        for palette in (DARK, LIGHT):
+            assert any(style.underline and style.color.name == palette.words for style in user.styles_of("Young"))
+            assert any(style.italic and style.color.name == palette.meaning for style in user.styles_of("insurance"))
+            await user.press("f7")
+            await user.pilot.pause(0.3)
+
+
+async def test_side_by_side_help_modes_and_escape(library):
+    async with using(library.roots[0]) as user:
+        await user.asks("auto coverage for young drivers")
+        await user.sees("Полис ОСАГО")
+        await user.press("f2")
+        await user.sees("words · BM25", "meaning · cosine", "fused · RRF")
+        await user.press("tab", "up", "up")
+        await user.sees("home/printer-drivers.md:1")
+        assert user.screen().count("Printer dri") >= 3
+
+        await user.press("f1")
+        await user.sees("pause or resume embedding", "Ctrl+C", "vector is pending")
+        await user.press("escape", "escape")
+        await user.until(lambda: "fused · RRF" not in user.screen())
+        assert user.app.selected.path == "home/printer-drivers.md"
+
+        await user.press("f4")
+        await user.until(lambda: len(user.app.results.hits) == 3)
+        await user.press("f5")
+        await user.sees("words · all words", "No document holds all")
+        await user.press("escape")
+        await user.sees("type to search", "Search by words")
+
+
+async def test_a_new_folder_is_searchable_while_it_embeds_and_hits_are_embedded_first(folder):
+    write(folder, {f"{number:04}.txt": f"Note {number}. " + "Some more words. " * 40 for number in range(3000)})
+    write(folder, {"zz.txt": "a zebra at the very end"})
+    async with using(folder) as user:
+        await user.asks("zebra")
+        await user.until(lambda: user.app.results.hits and user.app.results.hits[0].found_by == "both")
+        assert (user.app.selected.path, user.app.counts.embedded < 0.9) == ("zz.txt", True)
+        await user.sees(" left)")
+        await user.press("f6")
+        await user.sees("(paused)")
+
+
+async def test_the_list_follows_the_folder_but_the_selection_stays(folder):
+    write(folder, {"a.txt": "word word", "b.txt": "word and two", "c.txt": "word and four other things"})
+    async with using(folder, embed=False) as user:
+        await user.asks("word")
+        await user.press("down")
+        write(folder, {"best.txt": "word word word"})
+        await user.sees("best.txt")
+        assert (user.app.selected.path, user.app.selected.rank) == ("b.txt", 3)
+
+        write(folder, {f"many{number}.txt": "word word word" for number in range(80)})
+        await user.until(lambda: user.app.counts.files == 84)
+        await user.sees("b.txt:1", "▌ –")
+
+        (folder / "b.txt").unlink()
+        await user.until(lambda: user.app.selected.path != "b.txt")
+        await user.press("s")
+        await user.until(lambda: user.app.selected.path == "best.txt")
+
+
+async def test_tab_opens_a_document_into_its_passages(folder):
+    chapters = "".join(f"# Chapter {number}\n\nThe ball went on, and nobody went home.\n\n" for number in range(1, 6))
+    write(folder, {"a.txt": "ball ball ball", "novel.md": f"# Novel\n\n{'An opening line. ' * 3}\n\n{chapters}"})
+    async with using(folder, embed=False) as user:
+        await user.asks("ball")
+        await user.press("down", "tab")
+        await user.sees("novel.md ❯", "Chapter 5")
+        await user.press("down", "down")
+        await user.sees("novel.md:13")
+        await user.press("escape")
+        await user.sees("a.txt")
+        assert user.app.selected.path == "novel.md"
+
+
+async def test_brackets_and_escape_codes_are_shown_as_text(folder):
+    write(folder, {"[b]\x1b[2J.md": "# [/]Title[\n\nword [red]\x1b[31m [@click=quit]x\n"})
+    async with using(folder, embed=False) as user:
+        await user.sees("1 file")
+        user.app.post_message(events.Paste("word [/i] \x1b[5m"))
+        await user.sees("[b]␛[2J.md:1", "[/]Title[", "word [red]␛[31m [@click=quit]x", "word [/i] ␛[5m")
+        assert "\x1b" not in user.screen()
+
+
+async def test_enter_opens_the_editor_at_the_match(folder, tmp_path, monkeypatch):
+    name, log = "-it's $(a) file.txt", tmp_path / "log"
+    write(folder, {name: "one\ntwo\nthe word\n"})
+    script = write(tmp_path, {"my editor.py": f"import json, sys; json.dump(sys.argv[1:], open({str(log)!r}, 'w'))"})
+    async with using(folder, embed=False) as user:
+        await user.asks("word")
+        monkeypatch.setenv("EDITOR", "no-such-editor")
+        await user.press("enter")
+        await user.until(lambda: any("set $EDITOR" in each.message for each in user.app._notifications))
+        monkeypatch.setenv("EDITOR", f"'{sys.executable}' '{script}/my editor.py'")
+        await user.press("enter")
+        await user.until(log.exists)
+    assert json.loads(log.read_text()) == ["+3", str(folder / name)]
+
+
+async def test_without_a_model_one_line_says_why(folder, tmp_path, monkeypatch, empty_cache):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    write(folder, {"a.txt": "young drivers"})
+    async with using(folder) as user:
+        await user.asks("driver")
+        await user.sees("Words only: the model", "a.txt:1")
+
+
+async def test_the_app_shares_its_folder_with_another_follower(folder):
+    indexed(folder, {"a.txt": "word"})
+    async with using(folder, embed=False) as first:
+        with Collection.open(folder) as other:
+            other.follow(lambda _: None, embed=False)
+            await first.asks("word")
+            write(folder, {"b.txt": "word"})
+            await first.sees("b.txt")
+            assert len(other.search("word", "lexical").hits) == 2
+
+
+async def test_a_folder_that_cannot_be_opened_ends_the_app_with_the_reason(tmp_path):
+    async with using(tmp_path / "missing") as user:
+        await user.until(lambda: user.app.return_value)
+    assert "cannot read" in user.app.return_value
