@@ -41,7 +41,7 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | _PRIVATE | ({} if online else _OFFLINE),
+            env={**os.environ, **_PRIVATE, **({} if online else _OFFLINE)},
         )
         self._replies: queue.SimpleQueue[Message] = queue.SimpleQueue()
         threading.Thread(target=self._read_replies, daemon=True).start()

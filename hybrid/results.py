@@ -227,5 +227,7 @@ class Activity:
     words: Progress | None = None
     vectors: Progress | None = None
     paused: bool = False
+    revision: int = 0
+    """Rises when files have been added, changed or removed."""
     words_problem: str = ""
     vectors_problem: str = ""

@@ -4,12 +4,22 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hybrid import Collection
+from hybrid.dense.encoder import Model
+from hybrid.indexing.warm_up import compile_kernels
 from hybrid.locations import bundled, cache_folder
+from hybrid.progress import Job
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def first_run():
+    """Pay for compiling and for the model once, so that no test waits for them."""
+    compile_kernels(Job())
+    Model("default").prepare(Job())
 
 
 @pytest.fixture(autouse=True)

@@ -19,7 +19,7 @@ _SAMPLE_QUERIES = (
     "auto coverage for young drivers",
     "как вернуть деньги за лечение",
     "ERR_POOL_4471",
-    "хлеб на закваске",
+    "задержали рейс",
 )
 
 

@@ -73,7 +73,7 @@ def _lexical_lines(hit: Hit, palette: Palette, max_terms: int) -> list[Text]:
     width = min(max(len(term.term) for term in terms), _MAX_TERM_WIDTH) if terms else 0
     df_width = max((len(f"{term.df:,}") for term in terms), default=0)
     total = f"#{side.rank} {side.score:.2f}"
-    lines = []
+    lines: list[Text] = []
     for term in shown:
         name = Text(one_line(term.term), palette.words)
         name.truncate(width, overflow="ellipsis", pad=True)
@@ -105,6 +105,8 @@ def _dense_line(hit: Hit, settings: Settings, palette: Palette) -> Text:
             line.append_text(Text.assemble("  ", one_line(pair.term), (" ≈ ", palette.muted)))
             line.append(one_line(pair.matched), palette.meaning_match)
             line.append(f" {fraction(pair.score, 2)}", palette.muted)
+    if same := [pair.matched for pair in side.terms if pair.term == pair.matched.lower()]:
+        line.append(f"  same: {one_line(', '.join(same))}", palette.muted)
     return line
 
 

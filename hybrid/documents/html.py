@@ -27,7 +27,7 @@ def read_html(markup: str) -> Document:
     page = LexborHTMLParser(markup)
     title = page.css_first("head > title")
     hidden = {node.mem_id for node in page.css(_NOT_CONTENT)}
-    pieces, headings = [], []
+    pieces, headings = list[str](), list[Heading]()
     length, gap, heading_start, first_piece, preformatted = 0, "", 0, 0, 0
     for node, entering in _walk(page.body, hidden):
         tag = node.tag or ""

@@ -66,6 +66,10 @@ class Background:
         if not self._stopped.is_set():
             self._on_change(self.activity)
 
+    def _announce_commit(self) -> None:
+        self._vectors_due.set()
+        self._set(revision=self.activity.revision + 1)
+
     def _note_changes(self, paths: set[Path] | None) -> None:
         with self._state:
             self._changed = None if paths is None or self._changed is None else self._changed | paths
@@ -88,8 +92,9 @@ class Background:
 
     def _sort_changes(self, paths: list[Path]) -> None:
         own = {path for path in paths if path.is_relative_to(self._index.path)}
-        if any(path.name == CATALOG_NAME or path.suffix == ".rows" for path in own):  # perhaps another process
-            self._vectors_due.set()
+        if any(path.name == CATALOG_NAME for path in own):  # perhaps another process
+            self._announce_commit()
+        elif any(path.suffix == ".rows" for path in own):
             self._set()
         changed = {path.parent if path.name in IGNORE_FILES else path for path in paths if path not in own}
         changed = {path for path in changed if not self._is_hidden(path)}
@@ -113,8 +118,7 @@ class Background:
 
     def _refresh(self, job: Job, changed: set[Path] | None) -> None:
         refresh(self._index, self._reader.catalog, job, changed, eager=True)
-        self._vectors_due.set()
-        self._set(words=None)
+        self._announce_commit()
         merge_segments(self._index, self._reader.catalog, job)
         if not self._words_due.is_set():
             compact_vectors(self._index, self._reader.catalog, job)

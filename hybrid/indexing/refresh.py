@@ -17,8 +17,6 @@ from hybrid.store import disk
 from hybrid.store.catalog import Catalog, Commit, FileRow, Span, pack_spans
 from hybrid.store.registry import IndexFolder
 
-REFRESHED_MARK = "refreshed"
-
 # Under a deadline: the part of the time that may go to the walk, the part of the rest that may go to reading
 # (writing the segment takes the remainder), and a cautious pace at which files are read.
 _WALK_SHARE, _READ_SHARE, _BYTES_PER_SECOND = 0.65, 0.5, 10_000_000
@@ -57,7 +55,7 @@ def refresh(
             remove_unclaimed_segments(index.path, catalog.read())  # gives a full disk its space back
             raise
         if changes.complete and not pending:
-            (index.path / REFRESHED_MARK).touch(mode=0o600)
+            catalog.mark_current()
         return pending
 
 

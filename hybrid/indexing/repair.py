@@ -48,7 +48,7 @@ def repair(reader: Reader, job: Job, derive: bool = False) -> None:
             commit = catalog.read()
         except DamagedFileError:
             job.notice(f"{catalog.path} was damaged, and is rebuilt")
-            disk.remove(index.path.glob(f"{catalog.path.name}*"))
+            catalog.discard()
             commit = catalog.read()
         damaged = [segment for segment in commit.segment_ids if _segment_problem(index, commit, segment, derive)]
         for segment in damaged:

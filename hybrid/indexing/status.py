@@ -1,11 +1,9 @@
 """Describes an index."""
 
 import os
-import time
 
 from hybrid.errors import HybridError
 from hybrid.indexing.changes import find_changes
-from hybrid.indexing.refresh import REFRESHED_MARK
 from hybrid.progress import Job
 from hybrid.results import Counts, Listing, Skipped, Status
 from hybrid.search.hits import split_path
@@ -35,7 +33,6 @@ def status_of(reader: Reader, job: Job) -> Status:
     except HybridError as error:
         job.notice(str(error))
         pending, is_current = 0, False
-    mark = index.path / REFRESHED_MARK
     stored_documents = sum(segment.documents for segment in snapshot.segments)
     claimed_documents = sum(
         int(commit.spans["count"][commit.spans["segment"] == each.id].sum()) for each in snapshot.segments
@@ -54,7 +51,7 @@ def status_of(reader: Reader, job: Job) -> Status:
         dictionary_terms=size.terms,
         bytes_per_posting=size.postings_bytes / size.postings if size.postings else 0.0,
         pending_files=pending,
-        refresh_lag_seconds=0.0 if is_current or not mark.exists() else max(time.time() - mark.stat().st_mtime, 0.0),
+        refresh_lag_seconds=0.0 if is_current else reader.catalog.seconds_since_current(),
         skipped=[
             Skipped(split_path(os.fsdecode(commit.paths[file]), index.shown_roots)[1], commit.notes[file])
             for file in snapshot.files

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hybrid.compiled.jit import Record, inlined
+from hybrid.compiled.jit import Array, Record, inlined
 from hybrid.compiled.memory import address_of, load_u8, load_u32
 from hybrid.lexical.format import (
     BLOCK,
@@ -132,6 +132,15 @@ def load_block(cursor: Record, block: int) -> None:
     cursor.frequencies = at + packed_bytes(bits)
     cursor.frequency_bits = load_u8(skip_entry(cursor, block) + SKIP_FREQUENCY_BITS)
     cursor.scanned += BLOCK
+
+
+@inlined
+def work_done(cursors: Array) -> tuple[int, int]:
+    """Postings scanned, and probes made."""
+    scanned = probes = 0
+    for cursor in cursors:
+        scanned, probes = scanned + cursor.scanned, probes + cursor.probes
+    return scanned, probes
 
 
 @inlined

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hybrid.compiled.jit import Array, inlined, kernel
-from hybrid.lexical.cursor import CURSOR, END, current, open_cursor, seek
+from hybrid.lexical.cursor import CURSOR, END, current, open_cursor, seek, work_done
 from hybrid.lexical.dictionary import look_up
 from hybrid.lexical.format import NO_LIST
 from hybrid.store.snapshot import DELETED, Layout
@@ -31,9 +31,7 @@ def intersect(segments: Array, layout: Layout, terms: Array) -> tuple[Array, int
         if opened == count:
             found = _leapfrog(cursors, layout, segments[segment].base, documents, found)
 
-    scanned = probes = 0
-    for cursor in cursors:
-        scanned, probes = scanned + cursor.scanned, probes + cursor.probes
+    scanned, probes = work_done(cursors)
     return documents[:found], scanned, probes
 
 

@@ -24,6 +24,7 @@ from hybrid.lexical.cursor import (
     open_cursor,
     seek,
     skip_entry,
+    work_done,
 )
 from hybrid.lexical.dictionary import look_up
 from hybrid.lexical.format import BLOCK, NO_LIST, SKIP_BOUND
@@ -84,9 +85,7 @@ def top_passages(
 
     passages, scores = np.empty(k, np.int64), np.empty(k, np.float64)
     found = finish_collecting(top, passages, scores)
-    scanned = probes = 0
-    for cursor in cursors:
-        scanned, probes = scanned + cursor.scanned, probes + cursor.probes
+    scanned, probes = work_done(cursors)
     return passages[:found], scores[:found], scanned, scored, probes
 
 

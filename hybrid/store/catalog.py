@@ -8,6 +8,7 @@ import contextlib
 import functools
 import os
 import sqlite3
+import time
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ import xxhash
 
 from hybrid.compiled.jit import Array
 from hybrid.errors import DamagedFileError, HybridError
+from hybrid.store import disk
 
 CATALOG_NAME = "catalog.sqlite"
 
@@ -116,15 +118,25 @@ class Commit:
 class Catalog:
     def __init__(self, folder: Path) -> None:
         self.path = folder / CATALOG_NAME
+        self._mark = folder / f"{CATALOG_NAME}.current"
         self._last = Commit({})
 
     def read(self) -> Commit:
         """The same object comes back until something is committed."""
         if not self.path.exists():
-            self._last = Commit({}) if self._last.meta else self._last
-            return self._last
+            return self._empty()
         with self._transaction("BEGIN") as connection:
             return self._read(connection)
+
+    def mark_current(self) -> None:
+        """Record that the last commit matches the folder as of now."""
+        self._mark.touch(mode=0o600)
+
+    def seconds_since_current(self) -> float:
+        return max(time.time() - self._mark.stat().st_mtime, 0.0) if self._mark.exists() else 0.0
+
+    def discard(self) -> None:
+        disk.remove(self.path.parent.glob(f"{CATALOG_NAME}*"))
 
     def commit(
         self, put: Iterable[FileRow] = (), remove: Iterable[bytes] = (), meta: Mapping[str, str] | None = None
@@ -145,9 +157,15 @@ class Catalog:
         self._last = commit
         return commit
 
+    def _empty(self) -> Commit:
+        """Before its first commit a catalog holds nothing. One that was once current and holds nothing is lost."""
+        if self._mark.exists():
+            raise DamagedFileError(self.path)
+        return Commit({})
+
     def _read(self, connection: sqlite3.Connection) -> Commit:
         if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            return Commit({})  # the first commit never finished
+            return self._empty()
         meta, last = dict(connection.execute("SELECT key, value FROM meta")), self._last
         if meta != last.meta or not meta:
             last = Commit(meta, *zip(*connection.execute(_READ_FILES), strict=True))

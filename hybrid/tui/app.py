@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import math
 import subprocess
 import time
 from typing import ClassVar
@@ -25,7 +26,8 @@ from hybrid.tui.opener import command_for
 from hybrid.tui.preview import Preview
 from hybrid.tui.themes import THEMES, palette_of
 
-_REFRESH_SECONDS = 0.3  # gathers the index's changes into one new search
+# Changes to the index are gathered for this long into one new search. Searching takes time from embedding.
+_REFRESH_SECONDS, _VECTOR_REFRESH_SECONDS = 0.2, 2.0
 _SETTLE_SECONDS = 0.4  # a query is settled after this long without a key
 _EXPLAIN_SECONDS = 0.12  # explaining uses the model, so it waits for a gap between keys
 
@@ -36,7 +38,7 @@ class HybridApp(App[str]):
     CSS_PATH = "app.tcss"
     TITLE = "hybrid"
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (160, "-wide")]  # noqa: RUF012
 
     # Function keys work under any keyboard layout. Those with a key_display are listed by F1.
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -82,7 +84,7 @@ class HybridApp(App[str]):
         self._user_moved = False
         self._returning_to: Hit | None = None
         self._typed_at = 0.0
-        self._refresh_due = False
+        self._refresh_at = math.inf
         self._explain_timer: Timer | None = None
         self._query_bar, self._status_bar, self._preview = QueryBar(), StatusBar(), Preview()
         self._main, self._sides, self._notice = MainList(), SideLists(), Static(id="notice")
@@ -136,9 +138,10 @@ class HybridApp(App[str]):
         self.notify(one_line(event.text), severity="warning", markup=False)
 
     def on_activity_changed(self, event: engine.ActivityChanged) -> None:
-        self.activity = event.activity
+        before, self.activity = self.activity, event.activity
         self._status_bar.show(self.counts, self.activity)
-        self._search_again_in(_REFRESH_SECONDS)
+        only_vectors = before.vectors and self.activity.vectors and before.revision == self.activity.revision
+        self._search_again_in(_VECTOR_REFRESH_SECONDS if only_vectors else _REFRESH_SECONDS)
 
     def on_hits_embedded(self) -> None:
         self._engine.search(self.request)
@@ -255,11 +258,11 @@ class HybridApp(App[str]):
 
     def _search_again_in(self, seconds: float) -> None:
         def search() -> None:
-            self._refresh_due = False
+            self._refresh_at = math.inf
             self._engine.search(self.request)
 
-        if not self._refresh_due:
-            self._refresh_due = True
+        if time.monotonic() + seconds < self._refresh_at:
+            self._refresh_at = time.monotonic() + seconds
             self.set_timer(seconds, search)
 
     def _draw(self, hold_place: bool) -> None:

@@ -14,6 +14,7 @@ from hybrid.tui.engine import Request
 from hybrid.tui.themes import palette_of
 
 _MAX_TITLE = 20
+_KEYS, _MORE_KEYS = "F2 sides  F1 help", "Tab passages  F2 sides  F1 help"
 _MODE_NAMES = {"hybrid": "hybrid", "lexical": "words", "dense": "meaning"}
 
 
@@ -43,7 +44,8 @@ class QueryBar(Vertical):
         if results and results.mode != "dense":
             for term in results.query_terms:
                 terms.append(
-                    one_line(f"{'+' * term.required}{term.term}"), palette.words if term.df else palette.problem
+                    one_line(f"{'+' * term.required}{'=' * term.term.startswith('=')}{term.word}"),
+                    palette.words if term.df else palette.problem,
                 )
                 terms.append(f" {term.df:,}   " if term.df else " no such word   ", palette.muted)
             work = f"{counted(results.stats.postings_scanned, 'posting')} · {results.stats.passages_scored:,} scored"
@@ -54,11 +56,11 @@ class QueryBar(Vertical):
 class StatusBar(Vertical):
     def __init__(self) -> None:
         super().__init__()
-        self._problem, self._state = Static(id="problem"), Static(id="state")
+        self._problem, self._state, self._keys = Static(id="problem"), Static(id="state"), Static(_KEYS, id="keys")
 
     def compose(self) -> ComposeResult:
         yield self._problem
-        yield Horizontal(self._state, Static("Tab passages  ", id="more-keys"), Static("F2 sides  F1 help"))
+        yield Horizontal(self._state, self._keys)
 
     def show(self, counts: Counts | None, activity: Activity) -> None:
         problem = activity.words_problem or (activity.vectors_problem and f"Words only: {activity.vectors_problem}")
@@ -74,4 +76,8 @@ class StatusBar(Vertical):
             left = "paused" if activity.paused and counts.embedded < 1 else vectors.time_left if vectors else ""
             parts.append(f"vectors {percent(counts.embedded)}{f' ({left})' if left else ''}")
             parts += [f"{counts.skipped:,} skipped"] if counts.skipped else []
-        self._state.update(Text(" · ".join(parts) or "starting…"), layout=False)
+        state = " · ".join(parts) or "starting…"
+        self._state.update(Text(state), layout=False)
+        keys = _MORE_KEYS if len(state) + len(_MORE_KEYS) + 3 <= self.app.size.width else _KEYS
+        if keys != self._keys.content:
+            self._keys.update(keys)

@@ -47,16 +47,16 @@ class HitList(ScrollView, can_focus=False):
         self.virtual_size = Size(0, len(hits) * self.row_height)
         self.selected = self._index_of(selected)
         if not hold_place:
-            self.scroll_to(y=0, animate=False, immediate=True)
+            self.scroll_to(y=0, animate=False, force=True, immediate=True)
         elif line is not None and self.selected is not None and (self.scroll_y or self.selected >= self.page_rows):
-            self.scroll_to(y=self.selected * self.row_height - line, animate=False, immediate=True)
+            self.scroll_to(y=self.selected * self.row_height - line, animate=False, force=True, immediate=True)
         self.refresh()
 
     def select(self, hit: Hit | None) -> None:
         self.selected = self._index_of(hit)
         if self.selected is not None:
             row = Region(0, self.selected * self.row_height, 1, self.row_height)
-            self.scroll_to_region(row, animate=False, immediate=True, x_axis=False)
+            self.scroll_to_region(row, animate=False, immediate=True, force=True, x_axis=False)
         self.refresh()
 
     def render_line(self, y: int) -> Strip:

@@ -118,8 +118,9 @@ def test_segments_stay_few_and_scores_equal_a_fresh_build(folder, tmp_path, monk
     rng, collection, deleted_shares = random.Random(0), indexed(folder), []
     for _ in range(120):
         write(
-            folder, {f"{rng.randrange(80)}.txt": " ".join(rng.choices("ab cd ef gh ij".split(), k=rng.randrange(400)))}
-        )  # noqa: SIM905
+            folder,
+            {f"{rng.randrange(80)}.txt": " ".join(rng.choices(["ab", "cd", "ef", "gh", "ij"], k=rng.randrange(400)))},
+        )
         collection.update(embed=False)
         status = collection.status()
         deleted_shares.append(status.deleted_share)

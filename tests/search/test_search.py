@@ -76,9 +76,9 @@ def test_json_has_the_documented_shape(four):
 @pytest.mark.parametrize(
     ("query", "path", "found_by"),
     [
-        ("хлеб на закваске", "kitchen/sourdough.md", "meaning"),
+        ("задержали рейс", "travel/delayed-flight.md", "meaning"),
         ("сколько дней отпуска", "work/time-off.md", "meaning"),
-        ("dripping tap", "дом/кран.md", "meaning"),
+        ("leaking faucet", "дом/кран.md", "meaning"),
         ("ERR_POOL_4471", "work/outage.md", "both"),
     ],
 )
