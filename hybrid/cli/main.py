@@ -1,5 +1,6 @@
 """The entry point: turns outcomes into exit statuses, as grep has them."""
 
+import io
 import os
 import sys
 
@@ -11,6 +12,8 @@ _ERROR, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks a letter shows ? for it
     try:
         parsed = parse_arguments(sys.argv[1:] if arguments is None else arguments)
         from hybrid.cli.commands import run  # after parsing, so that --help is quick

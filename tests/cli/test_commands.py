@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from hybrid.cli.main import main
-from tests.helpers import FOUR_RECORDS, command, records, write
+from tests.helpers import FOUR_RECORDS, command, records, run_hybrid, write
 
 
 @pytest.fixture
@@ -106,3 +106,9 @@ def test_a_closed_pipe_is_quiet(folder):
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_console_without_cyrillic(folder):
+    write(folder, {"a.txt": "word слово"})
+    result = run_hybrid("search", "word", "--in", folder, "--mode", "lexical", PYTHONIOENCODING="ascii")
+    assert (result.returncode, result.stdout.rpartition(":")[2]) == (0, "word ?????\n")

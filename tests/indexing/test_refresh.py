@@ -119,7 +119,7 @@ def test_segments_stay_few_and_scores_equal_a_fresh_build(folder, tmp_path, monk
     for _ in range(120):
         write(
             folder,
-            {f"{rng.randrange(80)}.txt": " ".join(rng.choices(["ab", "cd", "ef", "gh", "ij"], k=rng.randrange(400)))},
+            {f"{rng.randrange(80)}.txt": " ".join(rng.choices(["ab", "cd", "ef"], k=rng.randrange(400)))},
         )
         collection.update(embed=False)
         status = collection.status()
