@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 
 from hybrid.compiled.jit import Array, inlined
 
-__all__ = ["address_of", "load_i64", "load_u8", "load_u32", "store_u8", "store_u32", "trailing_zeros"]
+__all__ = ["address_of", "load_i64", "load_u8", "load_u32", "store_u8", "store_u32", "trailing_zeros", "unsigned"]
 
 
 def _loader(bits: int) -> Callable[[int], int]:
@@ -42,6 +42,12 @@ def _storer(bits: int) -> Callable[[int, int], None]:
 
 load_u8, load_u32, load_i64 = _loader(8), _loader(32), _loader(64)
 store_u8, store_u32 = _storer(8), _storer(32)
+
+
+@inlined
+def unsigned(index: int) -> int:
+    """For indexing in hot loops: Numba tests every signed index for counting from the end."""
+    return np.uint64(index)  # type: ignore[return-value]
 
 
 @inlined

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from hybrid.compiled.jit import Array, inlined
-from hybrid.compiled.memory import load_u8
+from hybrid.compiled.memory import load_u8, unsigned
 from hybrid.lexical.format import INVERSE_FREQUENCIES, RATIOS
 from hybrid.store.top_k import SCORE_UNIT
 
@@ -34,7 +34,9 @@ def term_weight(df: int, passages: int, k1: float) -> float:
 @inlined
 def term_score(scorer: Scorer, weight: float, frequency: int, passage: int) -> int:
     """Never 0, so a score of 0 means that no term matched."""
-    return int(weight * (frequency / (frequency + scorer.fixed + scorer.per_word * scorer.lengths[passage]))) + 1
+    return (
+        int(weight * (frequency / (frequency + scorer.fixed + scorer.per_word * scorer.lengths[unsigned(passage)]))) + 1
+    )
 
 
 @inlined

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hybrid.compiled.jit import Array, Record, inlined
-from hybrid.compiled.memory import address_of, load_u8, load_u32
+from hybrid.compiled.memory import address_of, load_u8, load_u32, unsigned
 from hybrid.lexical.format import (
     BLOCK,
     MAX_HEADER_BYTES,
@@ -65,8 +65,13 @@ def open_cursor(cursor: Record, segment: Record, at: int) -> None:
 
 
 @inlined
+def passage_at(cursor: Record, index: int) -> int:
+    return cursor.passages[unsigned(index)]  # type: ignore[no-any-return]
+
+
+@inlined
 def current(cursor: Record) -> int:
-    return cursor.passages[np.uint64(cursor.index)]  # type: ignore[no-any-return]
+    return passage_at(cursor, cursor.index)
 
 
 @inlined
@@ -79,14 +84,26 @@ def frequency(cursor: Record, index: int) -> int:
 def seek(cursor: Record, target: int) -> int:
     """Move to the first posting at or after `target`, and return its passage."""
     if current(cursor) < target:
-        if cursor.passages[BLOCK - 1] < target:
-            load_block(cursor, gallop(cursor, cursor.block + 1, target))
-        index = 0
-        for step in (64, 32, 16, 8, 4, 2, 1):  # a binary search without branches
-            index += step * (cursor.passages[np.uint64(index + step - 1)] < target)
-        cursor.index = index
-        cursor.probes += 7
+        reach_block(cursor, target)
+        cursor.index = place_in_block(cursor, target)
     return current(cursor)
+
+
+@inlined
+def reach_block(cursor: Record, target: int) -> None:
+    """Load the block in which `target` would be."""
+    if cursor.passages[BLOCK - 1] < target:
+        load_block(cursor, gallop(cursor, cursor.block + 1, target))
+
+
+@inlined
+def place_in_block(cursor: Record, target: int) -> int:
+    """The index of the loaded block's first posting at or after `target`, by a binary search without branches."""
+    index = 0
+    for level in range(6, -1, -1):
+        index += (passage_at(cursor, index + (1 << level) - 1) < target) << level
+    cursor.probes += 7
+    return index
 
 
 @inlined

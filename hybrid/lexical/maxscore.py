@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybrid.compiled.jit import Array, Record, inlined, kernel
-from hybrid.compiled.memory import trailing_zeros
+from hybrid.compiled.memory import trailing_zeros, unsigned
 from hybrid.lexical.bm25 import Scorer, damping, saturation, score_bound, term_score, term_weight
 from hybrid.lexical.cursor import (
     CURSOR,
@@ -22,6 +22,9 @@ from hybrid.lexical.cursor import (
     last_passage,
     load_block,
     open_cursor,
+    passage_at,
+    place_in_block,
+    reach_block,
     seek,
     skip_entry,
     work_done,
@@ -31,7 +34,7 @@ from hybrid.lexical.format import BLOCK, NO_LIST, SKIP_BOUND
 from hybrid.store.snapshot import Layout
 from hybrid.store.top_k import THRESHOLD, collector_size, finish_collecting, offer, start_collecting
 
-WINDOW = 4096
+WINDOW = 64 * 64  # one word of bits tells which words of `touched` are in use
 _FIRST_WINDOW = 256  # nothing is pruned until k passages are found, so the windows start small
 
 
@@ -53,6 +56,7 @@ class _Search(NamedTuple):
     touched: Array  # one bit for each sum
     candidates: Array
     scores: Array  # by candidate
+    matches: Array
 
 
 @kernel
@@ -65,6 +69,7 @@ def top_passages(
     cursors, order, top = np.zeros(count, CURSOR), np.empty(count, np.int64), np.empty(collector_size(k), np.int64)
     sums, touched = np.zeros(WINDOW, np.int64), np.zeros(WINDOW // 64, np.int64)
     candidates, candidate_scores = np.empty(WINDOW, np.int64), np.empty(WINDOW, np.int64)
+    matches = np.empty(BLOCK + 1, np.int64)
     scorer = Scorer(corpus.lengths, *saturation(k1, b, corpus.average_length))
     start_collecting(top, by_document, max(floor, 1))
 
@@ -79,7 +84,7 @@ def top_passages(
                 cursor.bound = cursor.ceiling = score_bound(cursor.weight, damping(scorer, cursor.list_bound))
                 order[present], present = term, present + 1
         search = _Search(
-            corpus.layout, scorer, top, cursors, order[:present], sums, touched, candidates, candidate_scores
+            corpus.layout, scorer, top, cursors, order[:present], sums, touched, candidates, candidate_scores, matches
         )
         scored += _score_documents(search, segment, within) if len(within) else _score_windows(search, segment)
 
@@ -105,10 +110,11 @@ def _score_windows(search: _Search, segment: Record) -> int:
                 break
             optional, optional_total = optional + 1, optional_total + search.cursors[term].bound
         if optional < len(search.terms):
+            words = 0
             for term in search.terms[optional:]:
                 cursor = search.cursors[term]
-                _add_essential(search, cursor, start, stop, search.top[THRESHOLD] - (total - cursor.bound))
-            count = _take_candidates(search, start, stop, search.top[THRESHOLD] - optional_total)
+                words |= _add_essential(search, cursor, start, stop, search.top[THRESHOLD] - (total - cursor.bound))
+            count = _take_candidates(search, start, words, search.top[THRESHOLD] - optional_total)
             scored += count
             _finish_candidates(search, count, optional, optional_total)
         start, size = _next_window(search, stop), min(2 * size, WINDOW)
@@ -182,40 +188,45 @@ def _sort_by_bound(search: _Search) -> int:
 
 
 @inlined
-def _add_essential(search: _Search, cursor: Record, start: int, stop: int, needed: int) -> None:
-    """Below `needed` a posting loses even with every other term's bound, so it, or its whole block, is passed over."""
-    block = max(cursor.block, cursor.window_block)
+def _add_essential(search: _Search, cursor: Record, start: int, stop: int, needed: int) -> int:
+    """Returns a bit for each word of `touched` that it set.
+
+    Below `needed` a posting loses even with every other term's bound, so it, or its whole block, is passed over.
+    """
+    block, words, weight = max(cursor.block, cursor.window_block), 0, cursor.weight
     while True:
-        if score_bound(cursor.weight, _block_damping(cursor, search.scorer, block)) >= needed:
+        if score_bound(weight, _block_damping(cursor, search.scorer, block)) >= needed:
             if block != cursor.block:
                 load_block(cursor, block)
             seek(cursor, start)
-            index = cursor.index
-            while index < BLOCK and cursor.passages[index] < stop:
-                passage = cursor.passages[index]
-                score = term_score(search.scorer, cursor.weight, frequency(cursor, index), passage)
-                if score >= needed:
-                    slot = passage - start
-                    search.sums[slot] += score
-                    search.touched[slot >> 6] |= 1 << (slot & 63)
-                index += 1
-            cursor.index = min(index, BLOCK - 1)
+            end = BLOCK if passage_at(cursor, BLOCK - 1) < stop else place_in_block(cursor, stop)
+            for index in range(cursor.index, end):  # without branches, which would be taken at random
+                passage = passage_at(cursor, index)
+                score = term_score(search.scorer, weight, frequency(cursor, index), passage)
+                slot, counts = passage - start, np.int64(score >= needed)
+                search.sums[unsigned(slot)] += score & -counts
+                search.touched[unsigned(slot >> 6)] |= counts << (slot & 63)
+                words |= counts << (slot >> 6)
+            cursor.index = min(end, BLOCK - 1)
         if last_passage(cursor, block) >= stop - 1:
-            return
+            return words
         block += 1
 
 
 @inlined
-def _take_candidates(search: _Search, start: int, stop: int, needed: int) -> int:
+def _take_candidates(search: _Search, start: int, words: int, needed: int) -> int:
+    """Empty the window, keeping the passages whose sums reach `needed`."""
     count = 0
-    for word in range((stop - start + 63) >> 6):
-        bits, search.touched[word] = search.touched[word], 0
-        while bits:
-            slot = word << 6 | trailing_zeros(bits)
-            bits ^= 1 << (slot & 63)
-            search.candidates[count], search.scores[count] = start + slot, search.sums[slot]
-            count += search.sums[slot] >= needed
-            search.sums[slot] = 0
+    while words:
+        word = trailing_zeros(words)
+        bits = search.touched[unsigned(word)]
+        slot = word << 6 | trailing_zeros(bits)
+        bits ^= 1 << (slot & 63)
+        search.touched[unsigned(word)] = bits
+        words ^= (bits == 0) << word
+        score, search.sums[unsigned(slot)] = search.sums[unsigned(slot)], 0
+        search.candidates[unsigned(count)], search.scores[unsigned(count)] = start + slot, score
+        count += score >= needed
     return count
 
 
@@ -223,17 +234,36 @@ def _take_candidates(search: _Search, start: int, stop: int, needed: int) -> int
 def _finish_candidates(search: _Search, count: int, optional: int, remaining: int) -> None:
     """Add the `optional` weakest terms, whose bounds sum to `remaining`, and collect what survives."""
     for place in range(optional - 1, -1, -1):
-        if not remaining:
+        if not remaining or not count:
             break
         cursor = search.cursors[search.terms[place]]
+        _add_optional(search, cursor, count)
         remaining -= cursor.bound
         needed, kept = search.top[THRESHOLD] - remaining, 0
         for index in range(count):
             passage, score = search.candidates[index], search.scores[index]
-            if seek(cursor, passage) == passage:
-                score += term_score(search.scorer, cursor.weight, frequency(cursor, cursor.index), passage)
-            search.candidates[kept], search.scores[kept] = passage, score
+            search.candidates[unsigned(kept)], search.scores[unsigned(kept)] = passage, score
             kept += score >= needed
         count = kept
     for index in range(count):
         offer(search.top, search.layout, search.candidates[index], search.scores[index])
+
+
+@inlined
+def _add_optional(search: _Search, cursor: Record, count: int) -> None:
+    """Block by block: first find which candidates it holds, so that the searches overlap, then score those."""
+    candidate = 0
+    while candidate < count:
+        reach_block(cursor, search.candidates[candidate])
+        last, matched, index = passage_at(cursor, BLOCK - 1), 0, 0
+        while candidate < count and search.candidates[unsigned(candidate)] <= last:
+            passage = search.candidates[unsigned(candidate)]
+            index = place_in_block(cursor, passage)
+            search.matches[unsigned(matched)] = candidate * BLOCK + index
+            matched += passage_at(cursor, index) == passage
+            candidate += 1
+        cursor.index = index
+        for match in search.matches[:matched]:
+            held, index = match // BLOCK, match % BLOCK
+            score = term_score(search.scorer, cursor.weight, frequency(cursor, index), passage_at(cursor, index))
+            search.scores[unsigned(held)] += score

@@ -1,6 +1,7 @@
 """The query syntax: plain words, `+required` words and `=exact` forms."""
 
 import functools
+import re
 from typing import NamedTuple
 
 from hybrid.errors import HybridError
@@ -8,6 +9,8 @@ from hybrid.text.analyzer import Token, analyze
 from hybrid.text.stop_words import STOP_WORDS
 
 MAX_QUERY_LENGTH = 10_000
+
+_OPERATORS = re.compile(r"(\+=?|=\+?)(?=[^+=])")
 
 
 class Term(NamedTuple):
@@ -31,38 +34,37 @@ class Query(NamedTuple):
     """The query without its operators, for the model."""
 
 
-class _Chunk(NamedTuple):
-    text: str
-    terms: tuple[Term, ...]
-    stop_words: tuple[Term, ...]
-
-
 def parse(text: str, *, plain: bool = False) -> Query:
     """Stop words count only if the query has nothing else. With `plain`, no character is an operator."""
     if len(text) > MAX_QUERY_LENGTH:
         raise HybridError(f"the query has {len(text):,} characters; shorten it to {MAX_QUERY_LENGTH:,}")
-    chunks = [_parse_chunk(chunk, plain) for chunk in text.split()]
-    terms = [term for chunk in chunks for term in chunk.terms] or [t for chunk in chunks for t in chunk.stop_words]
     distinct: dict[tuple[str, bool], Term] = {}
-    for term in terms:
-        if term.required or (term.text, term.exact) not in distinct:
-            distinct[term.text, term.exact] = term
-    return Query(list(distinct.values()), " ".join([chunk.text for chunk in chunks]))
+    words = []
+    stop_words: list[Term] = []
+    for chunk in text.split():
+        natural, terms, stopped = _parse_chunk(chunk, plain)
+        words.append(natural)
+        stop_words += stopped
+        for term in terms:
+            if term.required or (term.text, term.exact) not in distinct:
+                distinct[term.text, term.exact] = term
+    return Query(list((distinct or {term.text: term for term in stop_words}).values()), " ".join(words))
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _parse_chunk(chunk: str, plain: bool) -> _Chunk:
-    """Typing repeats every chunk but the last, hence the cache."""
+def _parse_chunk(chunk: str, plain: bool) -> tuple[str, list[Term], list[Term]]:
+    """The text without its operators, its terms, and its stop words. Typing repeats every chunk but the last."""
     text = chunk.encode(errors="replace").decode()  # arguments that are not UTF-8 arrive with lone surrogates
-    signs = text[: len(text) - len(text.lstrip("+="))]
-    if plain or signs not in ("+", "=", "+=", "=+") or signs == text:
-        signs = ""
-    text = text[len(signs) :]
+    signs = ""
+    if text[0] in "+=" and not plain and (match := _OPERATORS.match(text)):
+        signs, text = match[0], text[match.end() :]
     exact, required = "=" in signs, "+" in signs
-    terms, stop_words = list[Term](), list[Term]()
-    for token in analyze(text):
-        term = Term(token.form if exact else token.stem, token.form, exact, required)
+    terms, stop_words = [], []
+    for start, end, form, stem in analyze(text):
+        term = Term(form if exact else stem, form, exact, required)
         # Capitals tell IT, WHO and CAN from it, who and can.
-        is_acronym = token.end - token.start > 1 and text[token.start : token.end].isupper()
-        (stop_words if token.form in STOP_WORDS and not signs and not is_acronym else terms).append(term)
-    return _Chunk(text, tuple(terms), tuple(stop_words))
+        if form in STOP_WORDS and not signs and not (end - start > 1 and text[start:end].isupper()):
+            stop_words.append(term)
+        else:
+            terms.append(term)
+    return text, terms, stop_words

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from hybrid.text.tokenizer import INVISIBLE, word_spans
+from hybrid.text.tokenizer import INVISIBLE, is_one_word, word_spans
 
 # Indexes record this, and are rebuilt when it changes. Raise the number with any change to tokens, forms or stems.
 ANALYZER_VERSION = f"1 snowball {Stemmer.version()}"
@@ -44,6 +44,8 @@ def stem(form: str) -> str:
 
 def analyze(text: str) -> list[Token]:
     """The words of a text, with character offsets into it."""
+    if is_one_word(text):  # as most parts of a query are
+        return [Token(0, len(text), *_form_and_stem(text))]
     encoded = text.encode(errors="replace")
     spans = word_spans(encoded)
     if len(encoded) != len(text):

@@ -19,6 +19,11 @@ def word_spans(text: bytes) -> Array:
     return _find_words(np.frombuffer(text, np.uint8), _character_classes())
 
 
+def is_one_word(text: str) -> bool:
+    """A quick test, which says no to some words."""
+    return text.isalnum() and (text.isascii() or ord(max(text)) < _IDEOGRAPH_RANGES[0][0])
+
+
 @functools.cache
 def _character_classes() -> Array:
     is_letter = np.strings.isalnum(np.arange(_CLASSIFIED, dtype=np.uint32).view("U1"))
