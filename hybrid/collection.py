@@ -107,7 +107,7 @@ class Collection:
         judged = read_dataset(Path(dataset).expanduser().resolve())
         if runs is not None:
             Path(runs).mkdir(parents=True, exist_ok=True)
-        with cls(registry.new_index("evaluations", (judged.corpus,)), on_progress, on_notice) as corpus:
+        with cls(registry.new_index("evaluations", (judged.corpus.resolve(),)), on_progress, on_notice) as corpus:
             corpus.update(model=model)
             for skipped in corpus.status().skipped:
                 raise HybridError(f"{judged.corpus}: {skipped.reason}; mend the file")
@@ -136,7 +136,8 @@ class Collection:
 
     def use_model(self, model: str) -> None:
         """Switch to a preset, a sentence-transformers name or a folder. The former model's vectors are kept."""
-        index = dataclasses.replace(self._reader.index, model=canonical_name(model))
+        name = canonical_name(model)
+        index = dataclasses.replace(self._for_writing().index, model=name)
         if index != self._reader.index:
             Model(index.model).prepare(self._job())  # a mistyped name must not replace a model that works
             index.save()
@@ -149,7 +150,7 @@ class Collection:
         """
         if model is not None:
             self.use_model(model)
-        reader, job = self._reader, self._job()
+        reader, job = self._for_writing(), self._job()
 
         def work() -> None:
             self._pending_files = refresh(reader.index, reader.catalog, job)
@@ -159,14 +160,15 @@ class Collection:
                 embed_backlog(reader, job)
                 update_graph(reader, job)
 
-        healing(reader, job, work)
+        healing(reader, job, work, wait=True)
 
     def catch_up(self, query: str = "", *, embed: bool = True) -> None:
         """Update for about two seconds, embedding the query's hits first, and never wait for another writer.
 
         A folder that has no index gets all its words indexed, however long that takes.
         """
-        reader, is_new = self._reader, not self.is_indexed
+        is_new = not self.is_indexed
+        reader = self._for_writing()
         if embed and reader.model.manifest:
             reader.model.interactive_encoder()  # loads meanwhile
         job = self._job(None if is_new else _CATCH_UP_SECONDS)
@@ -183,7 +185,7 @@ class Collection:
 
     def follow(self, on_change: Callable[[Activity], None], *, embed: bool = True) -> None:
         """Keep the index current in the background until `close`. `on_change` is called from other threads."""
-        self._background = self._background or Background(self._reader, embed, on_change, self._job().notice)
+        self._background = self._background or Background(self._for_writing(), embed, on_change, self._job().notice)
 
     def pause_embedding(self, paused: bool = True) -> None:
         if self._background:
@@ -287,6 +289,15 @@ class Collection:
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         self.close()
+
+    def _for_writing(self) -> Reader:
+        """Creates the index if it is new, and takes over what another process has changed in its definition."""
+        if not self.is_indexed:
+            for root in self._reader.index.roots:
+                require_readable(root)
+        if (index := self._reader.index.saved()) != self._reader.index:
+            self._reader = Reader(index)
+        return self._reader
 
     def _job(self, seconds: float | None = None) -> Job:
         job = Job(self._on_progress, self._on_notice)

@@ -30,9 +30,16 @@ class DenseIndex:
 
     @functools.cached_property
     def embedded_count(self) -> int:
-        """Until something needs the vectors themselves, this reads their keys only."""
-        join = self.join if "join" in vars(self) else self._join(np.ones(len(self.vectors.rows), np.bool_))
-        return int(np.count_nonzero(join.row_of != NONE))
+        return int(np.count_nonzero(self._quick_join.row_of != NONE))
+
+    @property
+    def unused_count(self) -> int:
+        return int(np.count_nonzero(self._quick_join.first_passage == NONE))
+
+    @functools.cached_property
+    def _quick_join(self) -> Join:
+        """Until something needs the vectors themselves, counting reads their keys only."""
+        return self.join if "join" in vars(self) else self._join(np.ones(len(self.vectors.rows), np.bool_))
 
     def is_embedded(self, passage: int) -> bool:
         return bool(self.join.row_of[passage] != NONE)

@@ -10,6 +10,7 @@ Writers hold the vectors lock.
 """
 
 import functools
+import mmap
 import os
 from pathlib import Path
 
@@ -31,8 +32,9 @@ class StoredVectors:
     def __init__(self, store: "VectorStore", generation: int, count: int, previous: "StoredVectors | None") -> None:
         self.store, self.generation = store, generation
         self.rows, self.codes = np.frombuffer(b"", ROW), np.frombuffer(b"", np.int8).reshape(0, store.dimensions)
+        self._mapped_codes: mmap.mmap | bytes = b""
         if count:
-            codes = disk.map_file(self.path("codes")) if self.path("codes").exists() else b""
+            codes = self._mapped_codes = disk.map_file(self.path("codes")) if self.path("codes").exists() else b""
             whole = min(count, len(codes) // store.dimensions)
             self.rows = np.frombuffer(disk.map_file(self.path("rows")), ROW, whole)
             self.codes = np.frombuffer(codes, np.int8, whole * store.dimensions).reshape(whole, store.dimensions)
@@ -44,13 +46,18 @@ class StoredVectors:
     def path(self, suffix: str) -> Path:
         return self.store.path(self.generation, suffix)
 
+    @property
+    def is_cut(self) -> bool:
+        """Reading a mapping past the end of its file kills the process."""
+        return isinstance(self._mapped_codes, mmap.mmap) and self._mapped_codes.size() < self.codes.nbytes
+
     @functools.cached_property
     def is_intact(self) -> Array:
         """By row. Reads the codes that no earlier moment has checked."""
-        known = len(self._checked)
-        fresh = row_checksums(self.rows[known:], self.codes[known:]) == self.rows["checksum"][known:]
-        self._checked = np.concatenate([self._checked, fresh])
-        return self._checked
+        known = self._checked
+        rows, codes = self.rows[len(known) :], self.codes[len(known) :]
+        intact = self._checked = np.concatenate([known, row_checksums(rows, codes) == rows["checksum"]])
+        return intact
 
     @property
     def damaged(self) -> int:
@@ -89,7 +96,7 @@ class VectorStore:
             try:
                 count = self.path(generation, "rows").stat().st_size // ROW.itemsize if generation else 0
                 last = self._last
-                if last is None or (last.generation, last.claimed) != (generation, count):
+                if last is None or (last.generation, last.claimed) != (generation, count) or last.is_cut:
                     last = self._last = StoredVectors(self, generation, count, last)
                 return last
             except FileNotFoundError:  # a compaction came in between

@@ -8,8 +8,18 @@ _TERMINAL_CODES = bytes.maketrans(b"\a\b\x1b", b"   ")
 
 
 def detect_encoding(data: bytes) -> str | None:
-    """None for binary data. A log in colour is text, so its escape codes are kept from the detector."""
-    return chardet.detect(data.translate(_TERMINAL_CODES), max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    """None for binary data. Nobody saves files as UTF-7, but ASCII with a few plus signs can pass for it."""
+    sample = _without_noise(data)
+    found = chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True, exclude_encodings=["utf-7"])
+    return found["encoding"]
+
+
+def _without_noise(data: bytes) -> bytes:
+    """Logs hold colour codes, which would make them binary, and stray bytes, which would rule UTF-8 out."""
+    valid = data.decode(errors="ignore")
+    cleaned = valid.encode()
+    is_nearly_utf8 = len(cleaned) - len(valid) > 8 * (len(data) - len(cleaned))
+    return (cleaned if is_nearly_utf8 else data).translate(_TERMINAL_CODES)
 
 
 def decode(data: bytes, encoding: str) -> str:

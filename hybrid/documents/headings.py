@@ -1,14 +1,18 @@
 """Finds the headings of marked-up text. The text itself stays as written, so line numbers hold."""
 
-import functools
 import re
-from itertools import accumulate, pairwise
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.front_matter import front_matter_plugin
+from hybrid.documents.cutter import MAX_HEADING_LENGTH, Heading
 
-from hybrid.documents.cutter import Heading
-
+_FRONT_MATTER = re.compile(r"---[ ]*+\n.{0,20000}?^(?:---|\.\.\.)[ ]*+$", re.DOTALL | re.MULTILINE)
+_MARKDOWN_LINE = re.compile(
+    r"""^[ ]{0,3}+(?:
+        (?P<fence>```++|~~~++)(?P<language>[^\n`]*+)
+      | (?P<hashes>\#{1,6}+)[ \t](?P<text>[^\n]*+)
+      | (?P<underlined>[^\s>|*+`~-][^\n]{0,200}+)\n(?P<underline>==++|--++)[ ]*+
+    )$""",
+    re.VERBOSE | re.MULTILINE,
+)
 _UNDERLINED = re.compile(
     r"""(?:\A|(?<=\n\n))
     (?P<overline>[-=~^*#+"'`:.]{3,}+[ ]*+\n[ ]*+)?
@@ -16,16 +20,25 @@ _UNDERLINED = re.compile(
     (?P<underline>={3,}+|-{3,}+|~{3,}+|\^{3,}+|\*{3,}+|\#{3,}+|\+{3,}+|"{3,}+|'{3,}+|`{3,}+|\.{3,}+)[ ]*+$""",
     re.VERBOSE | re.MULTILINE,
 )
-_INLINE_MARKUP = re.compile(r":[\w:-]+:(?=`)|`+|\*\*")
+_INLINE_MARKUP = re.compile(r":[\w:-]{1,30}:(?=`)|`+|\*\*")
 
 
 def markdown_headings(text: str) -> list[Heading]:
-    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    return [
-        Heading(line_starts[token.map[0]], line_starts[token.map[1]], int(token.tag[1]), _plain(inline.content))
-        for token, inline in pairwise(_markdown_blocks().parse(text))
-        if token.type == "heading_open" and token.level == 0 and token.map
-    ]
+    """A scan of lines, since a Markdown parser takes seconds and hundreds of megabytes for a list of a few."""
+    front_matter, fence, headings = _FRONT_MATTER.match(text), "", []
+    for line in _MARKDOWN_LINE.finditer(text, front_matter.end() if front_matter else 0):
+        if fence:
+            if line["fence"] and line["fence"].startswith(fence) and not line["language"].strip():
+                fence = ""
+        elif line["fence"]:
+            fence = line["fence"]
+        elif line["hashes"]:
+            words = line["text"].strip()
+            closed = words.rstrip("#")
+            headings.append(Heading(*line.span(), len(line["hashes"]), _plain(closed if closed[-1:] == " " else words)))
+        else:
+            headings.append(Heading(*line.span(), 1 if "=" in line["underline"] else 2, _plain(line["underlined"])))
+    return headings
 
 
 def underlined_headings(text: str) -> list[Heading]:
@@ -38,10 +51,5 @@ def underlined_headings(text: str) -> list[Heading]:
     return headings
 
 
-@functools.cache
-def _markdown_blocks() -> MarkdownIt:
-    return MarkdownIt("commonmark").use(front_matter_plugin).disable("inline")
-
-
 def _plain(heading: str) -> str:
-    return _INLINE_MARKUP.sub("", heading)
+    return _INLINE_MARKUP.sub("", heading[:MAX_HEADING_LENGTH])

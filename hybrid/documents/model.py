@@ -6,6 +6,9 @@ import xxhash
 
 HEADING_SEPARATOR = " › "
 
+# Starts the reason for skipping what is there but out of reach, and may be readable again later.
+UNREADABLE = "cannot be read"
+
 
 class Passage(NamedTuple):
     text: str

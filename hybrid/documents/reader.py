@@ -14,7 +14,7 @@ from hybrid.documents.cutter import cut_document
 from hybrid.documents.decoding import decode, detect_encoding
 from hybrid.documents.headings import markdown_headings, underlined_headings
 from hybrid.documents.html import read_html
-from hybrid.documents.model import Document, UnreadableFileError
+from hybrid.documents.model import UNREADABLE, Document, UnreadableFileError
 from hybrid.documents.records import read_records
 
 # Indexes record this, and read every file again when it changes. Raise it with any change to passages.
@@ -33,10 +33,11 @@ wav webm webp whl woff woff2 xls xlsx xz zip zst
 """
 _NOT_TEXT = {f".{name}" for name in _NOT_TEXT_NAMES.split()}
 
-# A header alone is documentation. It is a key when base64 follows, in a text file or inside a JSON string.
+# A header alone is documentation. It is a key when base64 follows, even quoted, commented out or in a string.
 _PRIVATE_KEY = re.compile(
-    r"PRIVATE KEY(?: BLOCK)?-----(?:\\[nr]|\s|[\w-]++: [^\n\\]{0,200}+){1,200}+[A-Za-z0-9+/]{40}|Private-Lines: \d+\n"
+    r"""PRIVATE KEY(?: BLOCK)? ?-{4,5}(?:\\[nr]|[\s"'+#>/*,;\\]|[\w-]++: [^\n\\]{0,200}+){1,200}+[A-Za-z0-9+/]{40}"""
 )
+_PUTTY_KEY = "PuTTY-User-Key-File"
 
 
 @contextlib.contextmanager
@@ -45,7 +46,7 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UnreadableFileError(f"cannot be read: {error.strerror}") from error
+        raise UnreadableFileError(f"{UNREADABLE}: {error.strerror}") from error
 
 
 class SourceFile:
@@ -91,7 +92,7 @@ class SourceFile:
             yield from read_records(self._lines(encoding), self._bad_lines.append)
             return
         text = decode(self._head, encoding)
-        if _PRIVATE_KEY.search(text):
+        if _PRIVATE_KEY.search(text) or text.startswith(_PUTTY_KEY):
             raise UnreadableFileError("holds a private key")
         if self._suffix in _HTML:
             yield read_html(text)

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ class Background:
         self._embedding_cancelled = threading.Event()
         self._state = threading.Lock()
         self._changed: set[Path] | None = None  # None for everything
-        self._index.save()
+        self._graph_verified = False
         self._words_due.set()
         self._vectors_due.set()
         loops = [self._watch, self._index_words, *([self._embed] if embed else [])]
@@ -113,7 +114,7 @@ class Background:
             with self._state:
                 changed, self._changed = None if self.activity.words_problem else self._changed, set()
             job = Job(lambda progress: self._set(words=progress), self._on_notice, cancelled=self._stopped)
-            problem = self._attempt(job, lambda job=job, changed=changed: self._refresh(job, changed))  # type: ignore[misc]
+            problem = self._attempt(job, partial(self._refresh, job, changed))
             self._set(words=None, words_problem=problem)
 
     def _refresh(self, job: Job, changed: set[Path] | None) -> None:
@@ -121,7 +122,7 @@ class Background:
         self._announce_commit()
         merge_segments(self._index, self._reader.catalog, job)
         if not self._words_due.is_set():
-            compact_vectors(self._index, self._reader.catalog, job)
+            compact_vectors(self._index, self._reader.catalog, job, verify=changed is None)
 
     def _embed(self) -> None:
         while self._wait_for(self._vectors_due, None):
@@ -129,7 +130,7 @@ class Background:
             self._embedding_cancelled = job.cancelled
             if self._stopped.is_set() or self.activity.paused:
                 continue
-            problem = self._attempt(job, lambda job=job: self._fill_vectors(job))  # type: ignore[misc]
+            problem = self._attempt(job, partial(self._fill_vectors, job))
             self._set(vectors=None, vectors_problem=problem)
             if problem and not job.cancelled.wait(_MODEL_RETRY_SECONDS):
                 self._vectors_due.set()
@@ -139,7 +140,8 @@ class Background:
         self._reader.model.interactive_encoder().wait_until_loaded(job)
         self._set(vectors_problem="")
         embed_backlog(self._reader, job)
-        update_graph(self._reader, job)
+        update_graph(self._reader, job, verify=not self._graph_verified)
+        self._graph_verified = True
 
     def _wait_for(self, due: threading.Event, timeout: float | None) -> bool:
         if not self._stopped.is_set():
@@ -150,7 +152,8 @@ class Background:
     def _attempt(self, job: Job, work: Callable[[], None]) -> str:
         """What went wrong, if anything. A thread that died would leave the index stale without a word."""
         try:
-            healing(self._reader, job, work)
+            self._index.require_unchanged()
+            healing(self._reader, job, work, wait=True)
         except JobOverError:
             pass
         except Exception as error:

@@ -11,6 +11,8 @@ from hybrid.progress import Job
 from hybrid.store.catalog import Commit
 from hybrid.store.registry import IndexFolder
 
+VECTORS_KEPT = " (its vectors are kept)"
+
 
 @dataclass
 class Changes:
@@ -40,7 +42,7 @@ def find_changes(index: IndexFolder, commit: Commit, job: Job, only: Iterable[Pa
             known[name] = bisect_left(commit.paths, name)
         for entry in walk(root, start):
             file = known.pop(entry.path, None)
-            if file is None or entry.stamp != commit.stamps[file] or entry.problem not in ("", commit.notes[file]):
+            if file is None or entry.stamp != commit.stamps[file] or not commit.notes[file].startswith(entry.problem):
                 changes.changed.append(entry)
             elif not commit.settled[file]:
                 changes.unsettled.append(entry)

@@ -2,15 +2,16 @@
 
 import dataclasses
 import math
+import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from hybrid.documents.model import UnreadableFileError
+from hybrid.documents.model import UNREADABLE, UnreadableFileError
 from hybrid.documents.reader import SourceFile
 from hybrid.documents.walk import Entry, require_readable
 from hybrid.indexing.batch import Batch, remove_unclaimed_segments
-from hybrid.indexing.changes import Changes, find_changes
+from hybrid.indexing.changes import VECTORS_KEPT, Changes, find_changes
 from hybrid.progress import Job
 from hybrid.search.reader import VERSIONS, is_outdated
 from hybrid.store import disk
@@ -19,7 +20,7 @@ from hybrid.store.registry import IndexFolder
 
 # Under a deadline: the part of the time that may go to the walk, the part of the rest that may go to reading
 # (writing the segment takes the remainder), and a cautious pace at which files are read.
-_WALK_SHARE, _READ_SHARE, _BYTES_PER_SECOND = 0.65, 0.5, 10_000_000
+_WALK_SHARE, _READ_SHARE, _BYTES_PER_SECOND = 0.65, 0.5, 5_000_000
 
 
 class _CutShortError(Exception):
@@ -35,8 +36,8 @@ def refresh(
     """
     for root in index.roots if index.scope is None else filter(None, [index.root_of(index.scope)]):
         require_readable(root)
-    index.save()
     with disk.lock(index.segments_lock, job, wait=not job.has_deadline) as held:
+        index.require_unchanged()
         commit, batch = catalog.read(), Batch(catalog)
         if held:
             remove_unclaimed_segments(index.path, commit)
@@ -79,7 +80,7 @@ def _apply(changes: Changes, commit: Commit, batch: Batch, job: Job, commit_inte
             break
         if row is None:
             batch.removed.append(entry.path)
-        elif row != old:
+        elif (row := _noting_lost_text(row, old, commit)) != old:
             batch.rows.append(row)
         if place < len(entries):
             pending, done = pending - 1, done + entry.size
@@ -91,6 +92,15 @@ def _apply(changes: Changes, commit: Commit, batch: Batch, job: Job, commit_inte
     if not job.cancelled.is_set():
         batch.commit()
     return pending
+
+
+def _noting_lost_text(row: FileRow, old: FileRow | None, commit: Commit) -> FileRow:
+    """Marks a file or folder that was indexed and has gone out of reach, which holds compaction back."""
+    if not row.note.startswith(UNREADABLE):
+        return row
+    had_text = bool(old.spans or old.note.endswith(VECTORS_KEPT)) if old else False
+    had_text = had_text or (old is None and bool(commit.files_under(Path(os.fsdecode(row.path)))))
+    return row._replace(note=row.note + VECTORS_KEPT) if had_text else row
 
 
 def _read_file(entry: Entry, old: FileRow | None, batch: Batch, job: Job, done: int, total: int) -> FileRow | None:

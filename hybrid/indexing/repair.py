@@ -9,7 +9,7 @@ import numpy as np
 
 from hybrid.dense.graph import verify_graph
 from hybrid.dense.vectors import VectorStore
-from hybrid.errors import DamagedFileError
+from hybrid.errors import DamagedFileError, HybridError
 from hybrid.indexing.batch import Batch, SegmentBuilder
 from hybrid.indexing.refresh import refresh
 from hybrid.progress import Job
@@ -26,23 +26,23 @@ Result = TypeVar("Result")
 CURABLE = (DamagedFileError, BadPageError, OutdatedIndexError)
 
 
-def healing(reader: Reader, job: Job, action: Callable[[], Result]) -> Result:
+def healing(reader: Reader, job: Job, action: Callable[[], Result], wait: bool = False) -> Result:
     """Run the action; if it meets a damaged or outdated index, rebuild that and run it again."""
     try:
         return action()
     except CURABLE as error:
         if isinstance(error, OutdatedIndexError):
             job.notice("the analyzer has changed, so the words are indexed again")
-        repair(reader, dataclasses.replace(job, deadline=math.inf))
+        repair(reader, dataclasses.replace(job, deadline=math.inf), wait=wait)
     return action()
 
 
-def repair(reader: Reader, job: Job, derive: bool = False) -> None:
+def repair(reader: Reader, job: Job, derive: bool = False, wait: bool = True) -> None:
     index = reader.index
     reader.close()
-    with disk.lock(index.segments_lock, job) as held:
+    with disk.lock(index.segments_lock, job, wait=wait) as held:
         if not held:
-            return
+            raise HybridError("the index needs rebuilding, and another hybrid is writing it; try again shortly")
         catalog = Catalog(index.path)
         try:
             commit = catalog.read()
@@ -61,7 +61,7 @@ def repair(reader: Reader, job: Job, derive: bool = False) -> None:
 
 def check_index(index: IndexFolder, job: Job) -> list[Problem]:
     """Read every byte, and derive each segment again from its stored text. Changes nothing."""
-    problems = []
+    problems = [Problem(str(path), "is missing or cannot be parsed") for path in index.damaged_definitions()]
     with disk.lock(index.segments_lock, job):
         catalog = Catalog(index.path)
         try:

@@ -10,6 +10,7 @@ from hybrid.child import Reply, run_child
 
 def watch(reply: Reply, _: object) -> None:
     paths, watching = sys.argv[1:], False
+    inodes = _inodes(paths)
     for changes in watchfiles.watch(
         *paths,
         watch_filter=None,
@@ -23,9 +24,13 @@ def watch(reply: Reply, _: object) -> None:
             reply({"paths": []})
         if changes:
             reply({"paths": sorted({path for _, path in changes})})
-        if not all(map(os.path.exists, paths)):  # the watch would not come back with the folder
+        if _inodes(paths) != inodes:  # removed or replaced: the watch is on the old one
             return
         watching = True
+
+
+def _inodes(paths: list[str]) -> list[int]:
+    return [os.stat(path).st_ino for path in paths]
 
 
 if __name__ == "__main__":

@@ -203,7 +203,7 @@ def _add_essential(search: _Search, cursor: Record, start: int, stop: int, neede
             for index in range(cursor.index, end):  # without branches, which would be taken at random
                 passage = passage_at(cursor, index)
                 score = term_score(search.scorer, weight, frequency(cursor, index), passage)
-                slot, counts = passage - start, np.int64(score >= needed)
+                slot, counts = passage - start, int(score >= needed)
                 search.sums[unsigned(slot)] += score & -counts
                 search.touched[unsigned(slot >> 6)] |= counts << (slot & 63)
                 words |= counts << (slot >> 6)

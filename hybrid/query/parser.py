@@ -48,7 +48,8 @@ def parse(text: str, *, plain: bool = False) -> Query:
         for term in terms:
             if term.required or (term.text, term.exact) not in distinct:
                 distinct[term.text, term.exact] = term
-    return Query(list((distinct or {term.text: term for term in stop_words}).values()), " ".join(words))
+    kept = distinct.values() or {term.text: term for term in stop_words}.values()
+    return Query(list(kept), " ".join(words))
 
 
 @functools.lru_cache(maxsize=1 << 14)

@@ -1,7 +1,9 @@
 """Keeps an index open for reading, and moves on to each new commit."""
 
+import math
 import os
 import threading
+import time
 from typing import NamedTuple
 
 from hybrid.dense.encoder import Model
@@ -21,6 +23,9 @@ VERSIONS = {"analyzer": ANALYZER_VERSION, "reader": READER_VERSION}
 
 # Loading the graph costs about as much as this many scans, so a process that asks once or twice never loads it.
 _SCANS_BEFORE_GRAPH = 100
+
+# Queries in a batch share one look at the disk. No commit is this quick, so a program always sees its own.
+_LOOK_INTERVAL_SECONDS = 0.0003
 
 
 class OutdatedIndexError(HybridError):
@@ -46,23 +51,31 @@ class Reader:
         self._catalog_path = os.fspath(self.catalog.path)
         self._opening = threading.Lock()
         self._view: View | None = None
-        self._stamp = NO_STAMP
+        self._stamp, self._looked_at = NO_STAMP, -math.inf
         self._store: VectorStore | None = None
         self._dense: DenseIndex | None = None
         self._graph: Graph | None = None
         self._scans = 0
 
     def view(self) -> View:
+        view, now = self._view, time.monotonic()
+        if view and now - self._looked_at < _LOOK_INTERVAL_SECONDS:
+            return view
+        self._looked_at = now
+        if view and not all(segment.file.is_untouched for segment in view.snapshot.segments):
+            view = None
         try:
             status = os.stat(self._catalog_path)
         except FileNotFoundError:
             status = None
-        if status and stamp_of(status) == self._stamp and (view := self._view):
+        if view and status and stamp_of(status) == self._stamp:
             return view
         with self._opening:
             settled = status is not None and is_settled(status)
+            self._looked_at = -math.inf  # should opening fail, the next call must not take the short way
             view = self._view = self._open()
             self._stamp = stamp_of(status) if status and settled else NO_STAMP
+            self._looked_at = now
             return view
 
     def dense(self, view: View) -> DenseIndex | None:
@@ -108,14 +121,15 @@ class Reader:
 
     def _open(self) -> View:
         last = self._view
+        reusable = [segment for segment in last.snapshot.segments if segment.file.is_untouched] if last else []
         while True:
             commit = self.catalog.read()
-            if last and last.snapshot.commit.checksum == commit.checksum:
+            if last and last.snapshot.commit.checksum == commit.checksum and reusable == last.snapshot.segments:
                 return last
             if is_outdated(commit):
                 raise OutdatedIndexError("another version of hybrid built this index; run `hybrid index`")
             try:
-                snapshot = Snapshot(self.index.path, commit, self.index.scope, last.snapshot.segments if last else ())
+                snapshot = Snapshot(self.index.path, commit, self.index.scope, reusable)
             except DamagedFileError:
                 if self.catalog.read().checksum == commit.checksum:
                     raise

@@ -9,6 +9,7 @@ and still no kernel, which checks no bounds, ever sees bytes other than those th
 """
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import numpy as np
 from hybrid.compiled.hashing import hash_bytes
 from hybrid.compiled.jit import Array, Record, inlined, kernel
 from hybrid.compiled.memory import load_i64, load_u8, store_u8
+from hybrid.documents.stamps import current_stamp
 from hybrid.errors import DamagedFileError
 from hybrid.store import disk
 
@@ -56,6 +58,8 @@ def _with_checksums(pieces: list[Array], file_id: int) -> Iterator[memoryview]:
 class PagedFile:
     def __init__(self, path: Path, file_id: int) -> None:
         self.path = path
+        self._name = os.fspath(path)
+        self._stamp = current_stamp(self._name)
         try:
             self._bytes = np.frombuffer(disk.map_file(path), np.uint8)
         except FileNotFoundError:
@@ -69,6 +73,11 @@ class PagedFile:
         self._pages = np.array([self.pages_fields], PAGES_FIELDS)
         self.verify(0, PAGE)
         self._directory: dict[str, tuple[str, int, int]] = json.loads(self._bytes[len(MAGIC) : PAGE].tobytes())
+
+    @property
+    def is_untouched(self) -> bool:
+        """If not, it must be opened anew: its pages may have changed, and reading past a cut kills the process."""
+        return current_stamp(self._name) == self._stamp
 
     @property
     def names(self) -> list[str]:

@@ -20,7 +20,8 @@ from hybrid.store import disk
 
 FORMAT = 1
 
-_DEFINITION_NAME = "collection.json"
+# What the user chose cannot be derived again, so it is stored twice.
+_DEFINITION_NAME, _COPY_NAME = "collection.json", "collection.copy.json"
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class IndexFolder:
 
     @property
     def exists(self) -> bool:
-        return (self.path / _DEFINITION_NAME).exists()
+        return _read(self.path) is not None
 
     @property
     def shown_roots(self) -> tuple[Path, ...]:
@@ -71,12 +72,29 @@ class IndexFolder:
         return size
 
     def save(self) -> None:
-        if _read(self.path) != self.unscoped():
-            for folder in (self.path.parent.parent, self.path.parent, self.path):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            disk.sync_folder(self.path.parent)
-            content = {"format": FORMAT, "name": self.name, "roots": list(map(str, self.roots)), "model": self.model}
-            disk.replace_file(self.path / _DEFINITION_NAME, [json.dumps(content, indent=2).encode()])
+        for folder in (self.path.parent.parent, self.path.parent, self.path):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        disk.sync_folder(self.path.parent)
+        content = {"format": FORMAT, "name": self.name, "roots": list(map(str, self.roots)), "model": self.model}
+        for name in (_DEFINITION_NAME, _COPY_NAME):
+            disk.replace_file(self.path / name, [json.dumps(content, indent=2).encode()])
+
+    def saved(self) -> "IndexFolder":
+        """As it is on the disk, where another process may have changed it. A new one is written first."""
+        stored = _read(self.path)
+        current = dataclasses.replace(_supported(stored), scope=self.scope) if stored else self
+        if stored is None or current.damaged_definitions():
+            current.save()
+        return current
+
+    def require_unchanged(self) -> None:
+        """A writer with an old list of roots would drop the others' files, and one of a removed index revive it."""
+        stored = _read(self.path)
+        if stored is None or _supported(stored).roots != self.roots:
+            raise HybridError(f"another hybrid has {'redefined' if stored else 'removed'} this index; open it again")
+
+    def damaged_definitions(self) -> list[Path]:
+        return [path for path in (self.path / _DEFINITION_NAME, self.path / _COPY_NAME) if not _parse(path)]
 
 
 def all_indexes() -> list[IndexFolder]:
@@ -122,11 +140,15 @@ def _supported(index: IndexFolder) -> IndexFolder:
 
 
 def _read(folder: Path) -> IndexFolder | None:
+    return _parse(folder / _DEFINITION_NAME) or _parse(folder / _COPY_NAME)
+
+
+def _parse(path: Path) -> IndexFolder | None:
     try:
-        content = json.loads((folder / _DEFINITION_NAME).read_bytes())
+        content = json.loads(path.read_bytes())
         roots = tuple(map(Path, content.get("roots", ())))
         return IndexFolder(
-            folder, roots, content.get("name", ""), content.get("model", "default"), int(content["format"])
+            path.parent, roots, content.get("name", ""), content.get("model", "default"), int(content["format"])
         )
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return None

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
@@ -18,11 +19,19 @@ _KEYS, _MORE_KEYS = "F2 sides  F1 help", "Tab passages  F2 sides  F1 help"
 _MODE_NAMES = {"hybrid": "hybrid", "lexical": "words", "dense": "meaning"}
 
 
+class QueryInput(Input):
+    async def on_key(self, event: events.Key) -> None:
+        """Textual runs a bound key only after it has bubbled up, so in a burst of keys later letters overtake it."""
+        if not event.is_printable and (active := self.screen.active_bindings.get(event.key)):
+            event.stop().prevent_default()
+            await self.app.run_action(active.binding.action, active.node)
+
+
 class QueryBar(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.title = ""
-        self.input = Input(placeholder="type to search", compact=True, select_on_focus=False)
+        self.input = QueryInput(placeholder="type to search", compact=True, select_on_focus=False)
         self.input.cursor_blink = False  # an idle UI draws nothing
         self._folder, self._mode = Static("❯", id="folder"), Static(id="mode")
         self._terms, self._work = Static(id="terms"), Static(id="work")
@@ -47,7 +56,7 @@ class QueryBar(Vertical):
                     one_line(f"{'+' * term.required}{'=' * term.term.startswith('=')}{term.word}"),
                     palette.words if term.df else palette.problem,
                 )
-                terms.append(f" {term.df:,}   " if term.df else " no such word   ", palette.muted)
+                terms.append(f" {term.df:,}   " if term.df else " none   ", palette.muted)
             work = f"{counted(results.stats.postings_scanned, 'posting')} · {results.stats.passages_scored:,} scored"
         self._terms.update(terms, layout=False)
         self._work.update(Text(work), layout=False)

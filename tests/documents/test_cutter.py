@@ -100,3 +100,8 @@ def test_embedded_text_carries_title_and_headings_once():
     assert first.startswith("# Cars\n")
     assert second.startswith("Cars\n## Price")
     assert last.startswith("Cars › Price\nYoung")
+
+
+def test_kinds_of_markdown_heading():
+    text = "Top\n===\n\n## C# ##\n#tag\n- item\n---\n~~~~\n~~~\n# code\n~~~~\n``` a ```\n    # code\nLast\n---\n"
+    assert [(each.level, each.text.strip()) for each in markdown_headings(text)] == [(1, "Top"), (2, "C#"), (2, "Last")]

@@ -91,6 +91,8 @@ def test_private_keys_stay_out_but_text_about_them_does_not(folder):
         "locked.pem": f"{header.format('RSA ')}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n{KEY_BODY}\n",
         "account.json": json.dumps({"key": f"{header.format('')}\n{KEY_BODY}"}),
         "dump.jsonl": json.dumps({"text": f"{header.format('')}\n{KEY_BODY}"}),
+        "Key.java": f'"{header.format("")}\\n" +\n  "{KEY_BODY}\\n"',
+        "mail.txt": f"> ---- BEGIN SSH2 ENCRYPTED PRIVATE KEY ----\n> {KEY_BODY}",
         "guide.txt": f"A key starts with {header.format('RSA ')}\n... and goes on in base64.",
     }
     assert ids(indexed(folder, files), "private key") == ["guide.txt"]
@@ -98,3 +100,13 @@ def test_private_keys_stay_out_but_text_about_them_does_not(folder):
 
 def test_a_long_line_without_spaces(folder):
     assert ids(indexed(folder, {"a.txt": "x" * 5_000_000 + " needle"}), "needle") == ["a.txt"]
+
+
+def test_plus_signs_do_not_make_ascii_utf7(folder):
+    text = "Hi +Jjo- +2D3eAA- and cut +2D0-"
+    assert indexed(folder, {"a.txt": text}).search("cut", "lexical").hits[0].text == text
+
+
+def test_a_stray_byte_costs_only_itself(folder):
+    collection = indexed(folder, {"a.txt": "Заметка про велосипед ".encode() + b"\xff" + " и дорогу".encode()})
+    assert collection.search("велосипед", "lexical").hits[0].text == "Заметка про велосипед \ufffd и дорогу"

@@ -19,12 +19,21 @@ def test_hidden_ignored_and_dependency_files_are_left_out(folder):
     assert [entry.path for entry in walk(folder, folder / "sub")] == [os.fsencode(folder / "sub/kept.md")]
 
 
-def test_gitignore_counts_outside_a_repository_unless_it_is_a_catch_all(folder):
-    collection = indexed(folder, {".gitignore": "secret.txt\n", "secret.txt": "word", "a.txt": "word"})
-    assert ids(collection, "word") == ["a.txt"]
-    write(folder, {".gitignore": "/*\n!/debian/\n"})
-    collection.update(embed=False)
-    assert ids(collection, "word") == ["a.txt", "secret.txt"]
+@pytest.mark.parametrize(
+    ("rules", "found"),
+    [
+        ({".gitignore": "secret.txt"}, ["a.md", "sub/b.md"]),
+        ({".gitignore": "*\n!*.md\n!*/\n!.env"}, ["a.md", "sub/b.md"]),
+        ({"../.gitignore": "*", ".gitignore": "secret.txt"}, ["a.md", "sub/b.md"]),
+        ({".gitignore": "/*\n!/debian/", ".hybridignore": "secret.txt"}, ["a.md", "sub/b.md"]),
+        ({"sub/.gitignore": "# тайна\nsecret.txt".encode("cp1251")}, ["a.md"]),
+    ],
+)
+def test_ignore_rules_hold_outside_a_repository_and_only_a_catch_all_is_set_aside(folder, rules, found):
+    files = dict.fromkeys(["a.md", "sub/b.md", "sub/secret.txt", ".env", ".ssh/notes.md"], "word")
+    assert ids(indexed(folder, files | rules), "word") == found
+    assert list(walk(folder, folder / "sub/secret.txt")) == []
+    assert len(list(walk(folder, folder / "sub"))) == 1
 
 
 def test_the_index_is_not_indexed(folder, monkeypatch):
@@ -46,13 +55,11 @@ def test_odd_entries_are_named_and_stop_nothing(folder, monkeypatch):
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind("socket")
     collection = indexed(folder)
-    assert ids(collection, "word") == ["a.txt", "link.txt", "z.txt"]
+    assert ids(collection, "word") == ["a.txt", "z.txt"]
     assert {each.path: each.reason for each in collection.status().skipped} == {
-        "dangling": "the link leads nowhere",
-        "self": "the link leads nowhere",
+        **dict.fromkeys(["dangling", "self", "loop", "link.txt"], "links are not followed"),
         "fifo": "not a regular file",
         "socket": "not a regular file",
-        "loop": "links to folders are not followed",
         os.fsdecode(b"sub/\xff.txt"): "the name is not UTF-8; rename it",
     }
     assert collection.status().pending_files == 0

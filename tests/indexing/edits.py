@@ -35,7 +35,7 @@ def dense_side(reader):
 
 
 def write_everything(index):
-    reader, job = Reader(index), Job()
+    reader, job = Reader(index.saved()), Job()
     refresh(index, reader.catalog, job)
     merge_segments(index, reader.catalog, job)
     dense = dense_side(reader)

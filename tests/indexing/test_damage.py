@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 
@@ -97,10 +98,23 @@ def test_check_derives_the_postings_and_does_not_just_trust_checksums(folder):
     assert collection.check() == []
 
 
-def test_a_damaged_definition_costs_no_vectors(folder):
-    index = index_path(indexed(folder, {"a.txt": "word"}, embed=True))
-    (index / "collection.json").write_text('{"format": 1, "ro')
-    assert indexed(folder).counts().embedded == 1
+def test_a_damaged_definition_is_named_and_restored(folder):
+    Collection.define("mine", [write(folder, {"a.txt": "word"})]).update()
+    definition = index_path(Collection.open("mine")) / "collection.json"
+    definition.write_text('{"format": 1, "ro')
+    collection = Collection.open("mine")
+    assert [problem.path for problem in collection.check(mend=True)] == [str(definition)]
+    assert (collection.check(), collection.counts().embedded) == ([], 1)
+
+
+@pytest.mark.parametrize("pattern", ["*.segment", "vectors/*/*.codes", "vectors/*/*.rows"])
+def test_a_file_cut_short_under_an_open_reader(folder, pattern):
+    collection = indexed(folder, random_notes(30), embed=True)
+    expected = answers(collection, "hybrid")
+    os.truncate(next(index_path(collection).glob(pattern)), 10)
+    assert collection.search(QUERIES[0]).hits
+    collection.update()
+    assert answers(collection, "hybrid") == expected
 
 
 @pytest.mark.parametrize("keeps_roots", [True, False])

@@ -131,3 +131,21 @@ def test_readers_see_whole_commits_while_two_processes_write(folder):
             watcher.kill()
             watcher.wait()
     assert (collection.check(), collection.counts().files) == ([], 4)
+
+
+def test_a_follower_does_not_revive_a_forgotten_index(folder, follow):
+    write(folder, {"a.txt": "word"})
+    collection, activities = follow()
+    wait_until(lambda: ids(collection, "word"))
+    wait_until(lambda: run_hybrid("forget", folder).returncode == 0)
+    write(folder, {"b.txt": "word"})
+    wait_until(lambda: "removed this index" in activities[-1].words_problem)
+    assert Collection.list_all() == []
+
+
+def test_a_single_file_is_followed_through_saves_that_replace_it(folder):
+    with Collection.open(write(folder, {"a.txt": "first"}) / "a.txt") as collection:
+        collection.follow(lambda _: None, embed=False)
+        for word in ("second", "third", "fourth"):
+            (write(folder, {"draft": word}) / "draft").replace(folder / "a.txt")
+            wait_until(lambda word=word: ids(collection, word) == ["a.txt"], seconds=20)

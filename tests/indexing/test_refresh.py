@@ -193,3 +193,22 @@ def test_the_index_is_for_its_owner_alone(folder):
     index = index_path(indexed(folder, {"a.txt": "word"}, embed=True))
     private = [index, *(path for path in index.rglob("*") if path.suffix != ".lock")]
     assert {stat.S_IMODE(path.stat().st_mode) for path in private} == {0o700, 0o600}
+
+
+@pytest.mark.parametrize("refused", ["a.md", "sub"])
+def test_a_file_or_folder_that_is_out_of_reach_for_a_while_costs_no_vectors(folder, monkeypatch, refused):
+    collection = indexed(folder, {"sub/a.md": sections(5), "b.txt": "word"}, embed=True)
+    real_lstat = os.lstat
+
+    def lstat(path, **options):
+        if os.fsdecode(path).endswith(refused):
+            raise PermissionError(13, "Permission denied")
+        return real_lstat(path, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "lstat", lstat)
+        for _ in range(2):
+            collection.update(embed=False)
+            assert (collection.counts().passages, collection.status().pending_files) == (1, 0)
+    collection.update(embed=False)
+    assert (collection.counts().passages, collection.counts().embedded, collection.counts().skipped) == (6, 1, 0)

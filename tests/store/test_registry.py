@@ -57,3 +57,11 @@ def test_forgetting_works_after_the_folder_is_gone(folder):
 def test_a_missing_folder_is_an_error(tmp_path):
     with pytest.raises(HybridError, match="cannot read"):
         Collection.open(tmp_path / "missing")
+
+
+def test_a_process_that_opened_a_collection_earlier_does_not_undo_its_changes(tmp_path):
+    work, home = (write(tmp_path / name, {"a.txt": "word"}) for name in ("work", "home"))
+    earlier = Collection.define("all", [work])
+    Collection.define("all", [work, home]).update(embed=False)
+    earlier.update(embed=False)
+    assert Collection.open("all").counts().files == earlier.counts().files == 2
