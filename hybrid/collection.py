@@ -62,6 +62,8 @@ class Collection:
         index = registry.index_for(path)
         if not index.exists:
             require_readable(index.roots[0])
+        if on_notice and index.name and index.name == path and Path(path).exists():
+            on_notice(f"{path} is taken as the collection of that name; for the folder write ./{path}")
         return cls(index, on_progress, on_notice)
 
     @classmethod
@@ -75,13 +77,14 @@ class Collection:
     def define(
         cls, name: str, folders: Iterable[str | Path], *, on_progress: OnProgress = None, on_notice: OnNotice = None
     ) -> Self:
-        """Make a named collection of several folders, or set the folders of one that exists."""
+        """Add folders to a named collection, which is made if it is new. `forget` takes one out again."""
         roots = tuple(sorted({Path(folder).expanduser().resolve() for folder in folders}))
         if not roots or not name.replace("-", "").replace("_", "").isalnum():
             raise HybridError("a collection needs a folder, and a name of letters, digits, - and _")
         for root in roots:
             require_readable(root)
-        index = registry.new_index("indexes", roots, name)
+        known = [root for index in registry.all_indexes() if index.name == name for root in index.roots]
+        index = registry.new_index("indexes", tuple(sorted({*known, *roots})), name)
         index.save()
         return cls(index, on_progress, on_notice)
 
@@ -266,8 +269,13 @@ class Collection:
         return problems
 
     def forget(self) -> None:
-        """Remove the index. The folder's own files are never touched."""
+        """Remove the index, or one folder from a named collection. The folder's own files are never touched."""
         index = self._reader.index
+        if index.scope in index.roots:
+            rest = dataclasses.replace(index, roots=tuple(sorted(set(index.roots) - {index.scope})), scope=None)
+            rest.save()
+            Collection(rest, self._on_progress, self._on_notice).update(embed=False, compact=True)
+            return
         if index.scope:
             owner = index.name or index.roots[0]
             raise HybridError(f"{index.scope} is part of the index of {owner}; forget that, or add it to .hybridignore")
@@ -312,5 +320,5 @@ class Collection:
 
 
 def _require_positive(k: int) -> None:
-    if k < 1:
-        raise HybridError(f"k is {k}; ask for at least 1")
+    if not hasattr(k, "__index__") or k < 1:
+        raise HybridError(f"k is {k!r}; ask for a whole number of at least 1")

@@ -76,6 +76,8 @@ class Location:
 class Excerpt:
     passage: int
     line: int | None
+    match_line: int | None
+    """The line of the first matched word."""
     location: Location
     headings: str
     text: str
@@ -127,13 +129,6 @@ class Hit(Excerpt):
         if not (self.lexical and self.lexical.returned):
             return "meaning"
         return "pending" if self.pending else "both" if self.dense and self.dense.returned else "words"
-
-    @property
-    def match_line(self) -> int | None:
-        """The line of the first matched word."""
-        if self.line is None or self.is_record or not self.word_matches:
-            return self.line
-        return self.line + self.text.count("\n", 0, self.word_matches[0][0])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The knobs of ranking. Each applies per query, without reindexing."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Literal
 
 from hybrid.errors import HybridError
@@ -36,6 +37,10 @@ class Settings:
         for name, (low, high) in _RANGES.items():
             if not low <= getattr(self, name) <= high:
                 raise HybridError(f"{name} is {getattr(self, name)}; give a value from {low} to {high:,}")
+        if not (self.lexical_weight or self.dense_weight):
+            raise HybridError("lexical_weight and dense_weight are both 0; raise one")
+        if not isinstance(self.depth, Integral):
+            raise HybridError(f"depth is {self.depth}; give a whole number")
 
 
 DEFAULTS = Settings()

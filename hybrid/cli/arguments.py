@@ -57,7 +57,7 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
 
     index = command("index", "index a folder; returns when both sides are complete", reports=True)
     index.add_argument("paths", nargs="*", metavar="PATH", help="a folder (default: here) or a collection")
-    index.add_argument("--name", help="make one collection of the folders, under this name")
+    index.add_argument("--name", help="add the folders to the collection of this name")
     index.add_argument("--no-embed", action="store_true", help="index the words only")
     index.add_argument("--model", metavar="NAME", help=_MODEL_HELP)
     index.add_argument("--watch", action="store_true", help="keep following the folder until Ctrl-C")
@@ -90,6 +90,8 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     forget.add_argument("--yes", action="store_true", help="do not ask")
 
     names_command = bool(arguments) and (arguments[0] in commands.choices or arguments[0] in ("-h", "--help"))
+    if not names_command and len(arguments) > 1 and not any(word.startswith("-") for word in arguments[:2]):
+        parser.error(f"there is no command {arguments[0]!r}")
     return parser.parse_args(arguments if names_command else ["ui", *arguments])
 
 

@@ -179,16 +179,17 @@ def _check(arguments: Namespace, messages: Messages) -> int:
 
 def _forget(arguments: Namespace, messages: Messages) -> int:
     with _open_indexed(arguments.path or arguments.target, messages) as collection:
+        what = collection.name if collection.name and not collection.is_part else short_path(collection.roots[0])
         # Naming the collection and choosing its folders is the only thing in an index that the user typed.
-        if collection.name and not collection.is_part and not arguments.yes:
-            question = f"the collection {collection.name} and its list of folders"
+        if collection.name and not arguments.yes:
+            question = f"{what} from {collection.name}" if collection.is_part else f"the collection {what}"
             if not sys.stdin.isatty():
                 raise HybridError(f"this would remove {question}; confirm with --yes")
             print(f"Remove {question}? [y/N] ", end="", file=sys.stderr, flush=True)
             if sys.stdin.readline().strip().lower() not in ("y", "yes", "д", "да"):
                 return 1
         collection.forget()
-        messages.notice(f"removed the index of {collection.name or short_path(collection.roots[0])}")
+        messages.notice(f"removed the index of {what}")
     return 0
 
 

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from hybrid.display.hit_text import breakdown, name_of, place_of, snippet
 from hybrid.display.palette import GLYPHS, TERMINAL
-from hybrid.display.words import counted, fraction, one_line, percent, short_path, size
+from hybrid.display.words import counted, fraction, number, one_line, percent, short_path, size
 from hybrid.results import Counts, Hit, Listing, Problem, Results, Status, to_json
 
 _SNIPPET_LENGTH = 200
@@ -56,7 +56,7 @@ def print_hits(results: Results, explain: bool) -> None:
 def _score_line(hit: Hit, results: Results) -> Text:
     parts = [Text(f"RRF {fraction(hit.score, 4)}", TERMINAL.muted)] if results.mode == "hybrid" else []
     if hit.lexical:
-        parts.append(Text(f"BM25 #{hit.lexical.rank} {hit.lexical.score:.2f}", TERMINAL.words))
+        parts.append(Text(f"BM25 #{hit.lexical.rank} {number(hit.lexical.score)}", TERMINAL.words))
     if hit.dense:
         parts.append(Text(f"vector #{hit.dense.rank} {fraction(hit.dense.score, 2)}", TERMINAL.meaning))
     if hit.pending:
@@ -110,7 +110,7 @@ def _status_rows(status: Status) -> dict[str, str]:
         "segments": f"{status.segments}, {percent(status.deleted_share)} deleted",
         "dictionary": f"{counted(status.dictionary_terms, 'term')}, {status.bytes_per_posting:.2f} bytes a posting",
         "pending": f"{counted(status.pending_files, 'file')}{lag}",
-        "skipped": counted(len(status.skipped), "file"),
+        "skipped": f"{counted(len(status.skipped), 'file')}, in whole or in part",
     }
 
 

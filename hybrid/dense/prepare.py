@@ -12,7 +12,7 @@ from typing import Any
 import filelock
 
 from hybrid.child import Reply, first_line, run_child
-from hybrid.dense.models import MANIFEST_NAME, Manifest, ModelSpec, read_manifest
+from hybrid.dense.models import MANIFEST_NAME, Manifest, ModelSpec, presets, read_manifest
 from hybrid.errors import ModelUnavailableError
 
 _OTHER_FRAMEWORKS = ["onnx/*", "openvino/*", "coreml/*", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.gguf", "*.py"]
@@ -86,15 +86,16 @@ def _download(spec: ModelSpec, reply: Reply) -> Path:
         )
 
     reply({"stage": "downloading"})
+    is_preset = any(preset["name"] == spec.name for preset in presets().values())
+    check_name = f"check the name (the presets are {', '.join(presets())})"
     try:
         source = fetch([*_OTHER_FRAMEWORKS, "pytorch_model*"])  # most models hold their weights twice
         return source if any(source.glob("*.safetensors")) else fetch(_OTHER_FRAMEWORKS)
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
-        raise ModelUnavailableError(f"the hub has no public model {spec.name}; check the name") from error
+        raise ModelUnavailableError(f"the hub has no public model {spec.name}; {check_name}") from error
     except errors.LocalEntryNotFoundError as error:
-        raise ModelUnavailableError(
-            f"the model {spec.name} could not be downloaded; connect to the network and run `hybrid index`"
-        ) from error
+        way_out = "connect to the network and run `hybrid index`" + ("" if is_preset else f", or {check_name}")
+        raise ModelUnavailableError(f"the model {spec.name} could not be downloaded; {way_out}") from error
     except Exception as error:
         raise ModelUnavailableError(f"downloading {spec.name} failed ({first_line(error)}); try again") from error
 

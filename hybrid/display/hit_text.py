@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from hybrid.display.palette import Palette
-from hybrid.display.words import fraction, one_line, printable
+from hybrid.display.words import fraction, number, one_line, printable
 from hybrid.results import Excerpt, Hit
 from hybrid.settings import Mode, Settings
 
@@ -72,7 +72,7 @@ def _lexical_lines(hit: Hit, palette: Palette, max_terms: int) -> list[Text]:
     shown = terms if len(terms) <= max_terms else terms[: max_terms - 1]
     width = min(max(len(term.term) for term in terms), _MAX_TERM_WIDTH) if terms else 0
     df_width = max((len(f"{term.df:,}") for term in terms), default=0)
-    total = f"#{side.rank} {side.score:.2f}"
+    total = f"#{side.rank} {number(side.score)}"
     lines: list[Text] = []
     for term in shown:
         name = Text(one_line(term.term), palette.words)
@@ -85,8 +85,8 @@ def _lexical_lines(hit: Hit, palette: Palette, max_terms: int) -> list[Text]:
                 name,
                 " ",
                 (_bar(share), palette.words),
-                f" {term.score:5.2f} {share:4.0%}",
-                (f"  tf {term.tf:<2} df {term.df:<{df_width},} idf {term.idf:.2f}", palette.muted),
+                f" {number(term.score):>5} {share:4.0%}",
+                (f"  tf {term.tf:<2} df {term.df:<{df_width},} idf {number(term.idf)}", palette.muted),
             )
         )
     if rest := terms[len(shown) :]:

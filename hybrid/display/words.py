@@ -47,3 +47,8 @@ def size(count: float) -> str:
 def fraction(value: float, digits: int) -> str:
     """Without the leading zero."""
     return f"{value:.{digits}f}".replace("0.", ".", 1) if abs(value) < 1 else f"{value:.{digits}f}"
+
+
+def number(value: float) -> str:
+    """A BM25 score or an idf, which is tiny for a word that nearly every passage holds."""
+    return f"{value:.2f}" if value >= 0.1 else fraction(value, 4)

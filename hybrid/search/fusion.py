@@ -50,4 +50,5 @@ def fuse(
             credited = max(credited, settings.dense_weight / (settings.rrf_constant + placed.rank))
             candidate.pending, candidate.pending_rrf = True, credited - candidate.dense_rrf
         candidate.score = candidate.lexical_rrf + credited
-    return sorted(candidates.values(), key=lambda candidate: (-candidate.score, candidate.order))
+    weighted = (candidate for candidate in candidates.values() if candidate.score)
+    return sorted(weighted, key=lambda candidate: (-candidate.score, candidate.order))

@@ -85,13 +85,16 @@ class HitBuilder:
     def excerpt(self, passage: int) -> Excerpt:
         stored, matches = self._read(passage)
         text, line, headings = stored.passage
+        spans = sorted({(token.start, token.end) for tokens in matches for token in tokens})
+        lines_down = text.count("\n", 0, spans[0][0]) if spans and not stored.document_id else 0
         return Excerpt(
             passage=passage,
             line=line or None,
+            match_line=line + lines_down if line else None,
             location=Location("line", str(line)) if line else Location("section", headings),
             headings=headings,
             text=text,
-            word_matches=sorted({(token.start, token.end) for tokens in matches for token in tokens}),
+            word_matches=spans,
         )
 
     def document_of(self, hit: Hit) -> OneDocument:

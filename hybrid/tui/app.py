@@ -10,6 +10,7 @@ from typing import ClassVar
 from textual.app import App, ComposeResult, SuspendNotSupported
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Input, Static
 
@@ -32,6 +33,10 @@ _SETTLE_SECONDS = 0.4  # a query is settled after this long without a key
 _EXPLAIN_SECONDS = 0.12  # explaining uses the model, so it waits for a gap between keys
 
 
+class _MainScreen(Screen[None], inherit_bindings=False):
+    """Without Textual's keys for moving the focus, which never leaves the query."""
+
+
 class HybridApp(App[str]):
     """Exits with the reason if the folder cannot be opened."""
 
@@ -51,14 +56,8 @@ class HybridApp(App[str]):
         Binding("enter", "open", "open in $EDITOR at the line, or in the system's viewer", key_display="Enter"),
         Binding("f1", "help", "this help", key_display="F1"),
         Binding("f2", "sides", "words, meaning and fused lists side by side", key_display="F2"),
-        Binding(
-            "tab",
-            "step_in(1)",
-            "the document's passages; side by side, the next list",
-            key_display="Tab",
-            priority=True,
-        ),
-        Binding("shift+tab", "step_in(-1)", priority=True),
+        Binding("tab", "step_in(1)", "the document's passages; side by side, the next list", key_display="Tab"),
+        Binding("shift+tab", "step_in(-1)"),
         Binding("f4", "mode", "search by both, by words, or by meaning", key_display="F4"),
         Binding("f5", "all_words", "match any word or all words", key_display="F5"),
         Binding("f6", "pause", "pause or resume embedding", key_display="F6"),
@@ -81,7 +80,7 @@ class HybridApp(App[str]):
         self.activity = Activity()
         self._engine, self._examples = engine.Engine(launch, self.post_message), examples
         self._answered: engine.Request | None = None
-        self._user_moved = False
+        self._user_moved = self._open_when_answered = False
         self._returning_to: Hit | None = None
         self._typed_at = 0.0
         self._refresh_at = math.inf
@@ -93,6 +92,9 @@ class HybridApp(App[str]):
     @property
     def view(self) -> MainList | SideLists:
         return self._sides if self.request.compare else self._main
+
+    def get_default_screen(self) -> Screen[None]:
+        return _MainScreen()
 
     def compose(self) -> ComposeResult:
         yield self._query_bar
@@ -113,12 +115,15 @@ class HybridApp(App[str]):
         if event.value != one_line(event.value):  # pasted escape codes
             event.input.value = one_line(event.value)
             return
-        self._typed_at, self._user_moved = time.monotonic(), False
+        self._typed_at, self._user_moved, self._open_when_answered = time.monotonic(), False, False
         self._engine.yield_to_typing()
         self._ask(self.request._replace(query=event.value))
 
     def on_input_submitted(self) -> None:
-        self.action_open()
+        """Enter that is quicker than the search opens what the search will find, not what is still on the screen."""
+        self._open_when_answered = self._answered != self.request
+        if not self._open_when_answered:
+            self.action_open()
 
     def on_hit_list_picked(self, event: HitList.Picked) -> None:
         if self.view is self._sides:
@@ -159,6 +164,8 @@ class HybridApp(App[str]):
                 self.selected = self._returning_to
             self._returning_to = None
             self._draw(hold_place=is_update)
+        if self._open_when_answered:
+            self.on_input_submitted()
         if event.results and any(hit.pending for hit in event.results.hits) and not self.activity.paused:
             if time.monotonic() - self._typed_at >= _SETTLE_SECONDS:
                 self._engine.embed_first(event.results.hits)

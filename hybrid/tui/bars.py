@@ -19,7 +19,9 @@ _KEYS, _MORE_KEYS = "F2 sides  F1 help", "Tab passages  F2 sides  F1 help"
 _MODE_NAMES = {"hybrid": "hybrid", "lexical": "words", "dense": "meaning"}
 
 
-class QueryInput(Input):
+class QueryInput(Input, inherit_bindings=False):
+    BINDINGS = Input.BINDINGS  # without those for scrolling, whose keys move through the hits
+
     async def on_key(self, event: events.Key) -> None:
         """Textual runs a bound key only after it has bubbled up, so in a burst of keys later letters overtake it."""
         if not event.is_printable and (active := self.screen.active_bindings.get(event.key)):

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from hybrid.display.hit_text import name_of, snippet
 from hybrid.display.palette import GLYPHS, Palette
-from hybrid.display.words import fraction, one_line
+from hybrid.display.words import fraction, number, one_line
 from hybrid.results import DenseSide, Hit, LexicalSide
 from hybrid.settings import Mode
 
@@ -41,7 +41,7 @@ def side_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
     if side is None:
         rank, score = hit.rank, Text(fraction(hit.score, 4))
     elif mode == "lexical":
-        rank, score = side.rank, Text(f"{side.score:5.2f}", palette.words)
+        rank, score = side.rank, Text(f"{number(side.score):>5}", palette.words)
     else:
         rank, score = side.rank, Text(fraction(side.score, 3), palette.meaning)
     return [
@@ -59,7 +59,7 @@ def legend(palette: Palette, with_pending: bool) -> Text:
 
 def _label(hit: Hit, palette: Palette, width: int) -> Text:
     if hit.stands_for_document:
-        has_more_to_say = hit.title or hit.path != hit.file.name
+        has_more_to_say = hit.title or hit.is_record or hit.path != hit.file.name
         return Text.assemble(name_of(hit), (f"  {one_line(hit.path)}" if has_more_to_say else "", palette.muted))
     line = (f"{hit.line}: " if hit.line and not hit.is_record else "", palette.muted)
     return Text.assemble(line, one_line(hit.headings) or snippet(hit, palette, max(width - 40, 40)))
@@ -72,5 +72,5 @@ def _glyph(hit: Hit, palette: Palette) -> Text:
 def _side(side: LexicalSide | DenseSide | None, width: int, colour: str, palette: Palette) -> Text:
     if side is None:
         return Text(f"{'–':>{width}}", palette.muted)
-    score = f"{side.score:5.2f}" if isinstance(side, LexicalSide) else fraction(side.score, 2)
+    score = f"{number(side.score):>5}" if isinstance(side, LexicalSide) else fraction(side.score, 2)
     return Text.assemble((f"{side.rank:>{width - len(score) - 1}} ", f"bold {colour}"), (score, colour))

@@ -24,3 +24,7 @@ def test_weights_and_constant():
 
 def test_a_pending_passage_gets_the_better_of_its_assumed_and_its_document_s_real_rank():
     assert dict(fused(side(1, 2), side(2, 3, 1), pending=(1, 2))) == {1: 2 / 61, 2: 1 / 62 + 1 / 61, 3: 1 / 62}
+
+
+def test_a_side_without_weight_adds_no_hits():
+    assert fused(side(1), side(2), dense_weight=0) == [(1, 1 / 61)]

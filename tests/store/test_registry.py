@@ -39,7 +39,7 @@ def test_a_named_collection(tmp_path):
         work / "a.txt",
     ]
     assert [hit.file for hit in Collection.open(work).search("word", "lexical").hits] == [work / "a.txt"]
-    Collection.define("all", [work]).update(embed=False)
+    Collection.open(home).forget()
     assert Collection.open("all").status().files == 1
     assert [(each.name, each.roots) for each in Collection.list_all()] == [("all", [str(work)])]
     with pytest.raises(HybridError, match="inside another"):
@@ -62,6 +62,6 @@ def test_a_missing_folder_is_an_error(tmp_path):
 def test_a_process_that_opened_a_collection_earlier_does_not_undo_its_changes(tmp_path):
     work, home = (write(tmp_path / name, {"a.txt": "word"}) for name in ("work", "home"))
     earlier = Collection.define("all", [work])
-    Collection.define("all", [work, home]).update(embed=False)
+    Collection.define("all", [home]).update(embed=False)
     earlier.update(embed=False)
     assert Collection.open("all").counts().files == earlier.counts().files == 2

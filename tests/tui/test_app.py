@@ -30,7 +30,7 @@ class User:
         return [segment.style for strip in self.strips() for segment in strip if segment.text == text]
 
     async def until(self, condition):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 30
         while not condition():
             assert time.monotonic() < deadline, self.screen()
             await asyncio.sleep(0.03)
@@ -180,3 +180,21 @@ async def test_a_folder_that_cannot_be_opened_ends_the_app_with_the_reason(tmp_p
     async with using(tmp_path / "missing") as user:
         await user.until(lambda: user.app.return_value)
     assert "cannot read" in user.app.return_value
+
+
+async def test_a_burst_of_keys_keeps_its_order(folder, tmp_path, monkeypatch):
+    write(folder, {"a.txt": "river river", "b.txt": "a river stone"})
+    copy = f'import shutil, sys; shutil.copy(sys.argv[2], "{tmp_path}")'
+    monkeypatch.setenv("EDITOR", f"'{sys.executable}' -c '{copy}'")
+    async with using(folder, embed=False) as user:
+
+        def burst(*keys):
+            for key in keys:
+                user.app.post_message(events.Key("space" if key == " " else key, key if len(key) == 1 else None))
+
+        await user.sees("2 files")
+        burst(*"abc", "ctrl+u", *"rivex", "backspace", *"r stone", "enter")
+        await user.until((tmp_path / "b.txt").exists)
+        assert user.app.results.query == "river stone"
+        burst("down", "tab")
+        await user.sees("a.txt ❯")
