@@ -2,9 +2,10 @@
 
     python -m benchmarks.peers FOLDER... --queries FILE...
 
-Every engine gets one passage a record, with the same stems, so their answers must agree. The peers are handed
-analysed queries; hybrid's time includes analysing the raw text. Queries are the folder's own headings and the
-lines of the files.
+Every engine gets one passage a record and the same stemming, and their answers are compared before they are timed.
+Each is timed from the query's text to the top ten, with no analysis cached from earlier rounds: tantivy through its
+own analyzer, bm25s through hybrid's, which is quicker than its own. One more column times tantivy on a query object
+that was built beforehand. Queries are the folder's own headings and the lines of the files, as plain words.
 """
 
 import argparse
@@ -31,96 +32,100 @@ LENGTHS = {"2-4": (2, 4), "6+": (6, 100)}
 
 
 class Hybrid:
-    def __init__(self, folder, texts, _):
+    def __init__(self, folder, texts):
         with (folder / "passages.jsonl").open("w") as file:
             file.writelines(json.dumps({"id": number, "text": text}) + "\n" for number, text in enumerate(texts))
         self.collection = Collection.open(folder / "passages.jsonl")
         self.collection.update(embed=False)
         assert self.collection.counts().passages == len(texts)
 
-    def prepare(self, query):
-        return query
-
     def run(self, query):
         return self.collection.rank(query, "lexical", K)
 
 
 class Tantivy:
-    def __init__(self, folder, _, stems):
+    def __init__(self, folder, texts):
         schema = tantivy.SchemaBuilder()
-        schema.add_text_field("text", tokenizer_name="whitespace", index_option="freq")
-        self.schema = schema.build()
+        schema.add_text_field("text", tokenizer_name="stems", index_option="freq")
         (folder / "tantivy").mkdir()
-        index = tantivy.Index(self.schema, str(folder / "tantivy"))
-        writer = index.writer(3_000_000_000, num_threads=1)  # one segment, which is its fastest
-        for passage in stems:
-            writer.add_document(tantivy.Document(text=" ".join(passage)))
+        self.index = tantivy.Index(schema.build(), str(folder / "tantivy"))
+        stems = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple()).filter(tantivy.Filter.lowercase())
+        for language in ("english", "russian") if any("ы" in text for text in texts[::50]) else ("english",):
+            stems = stems.filter(tantivy.Filter.stemmer(language))
+        self.index.register_tokenizer("stems", stems.build())
+        writer = self.index.writer(3_000_000_000, num_threads=1)  # one segment, which is its fastest
+        for text in texts:
+            writer.add_document(tantivy.Document(text=text))
         writer.commit()
         writer.wait_merging_threads()
-        index.reload()
-        self.searcher = index.searcher()
+        self.index.reload()
+        self.searcher = self.index.searcher()
 
-    def prepare(self, query):
-        terms = (tantivy.Query.term_query(self.schema, "text", term.text, "freq") for term in parser.parse(query).terms)
-        return tantivy.Query.boolean_query([(tantivy.Occur.Should, term) for term in terms])
+    def parse(self, query):
+        return self.index.parse_query(query, ["text"])
+
+    def search(self, parsed):
+        return self.searcher.search(parsed, K, count=False).hits
 
     def run(self, query):
-        return self.searcher.search(query, K, count=False).hits
+        return self.searcher.search(self.index.parse_query(query, ["text"]), K, count=False).hits
 
 
 class Bm25s:
-    def __init__(self, _, __, stems):
+    def __init__(self, texts):
         self.index = bm25s.BM25(k1=1.2, b=0.75, method="lucene", backend="numba")
-        self.index.index(stems, show_progress=False)
-
-    def prepare(self, query):
-        return [[term.text for term in parser.parse(query).terms]]
+        self.index.index([[token.stem for token in analyzer.analyze(text)] for text in texts], show_progress=False)
 
     def run(self, query):
-        return self.index.retrieve(query, k=K, n_threads=1, show_progress=False)
+        terms = [term.label for term in parser.parse(query).terms]
+        return self.index.retrieve([terms], k=K, n_threads=1, show_progress=False)
 
 
-def check_agreement(engines, queries):
-    """bm25s must give our scores. tantivy rounds lengths to a byte, so its scores may only be close."""
-    ours, theirs, exact = engines.values()
+def check_agreement(ours, theirs, exact, queries):
+    """bm25s must give our scores. tantivy rounds lengths to a byte and has an older stemmer, so it may only be close."""
     errors = []
     for query in queries:
         scores = ours.run(query).scores
-        expected = exact.run(exact.prepare(query)).scores[0] * 2.2  # it leaves out the factor k1 + 1
-        assert np.allclose(scores, expected[expected > 0], rtol=1e-4), query
-        approximate = [score for score, _ in theirs.run(theirs.prepare(query))]
-        assert len(approximate) == len(scores), query
-        errors += np.abs(approximate / scores - 1).tolist()
-    assert np.mean(errors) < 0.03
+        assert np.allclose(scores, exact.run(query).scores[0] * 2.2, rtol=1e-4), query  # it leaves k1 + 1 out
+        errors.append(abs(sum(score for score, _ in theirs.run(query)) / scores.sum() - 1))
+    assert np.mean(errors) < 0.05
 
 
-def time_queries(engines, queries):
+def time_queries(runs):
     """Each query's median over the rounds, in which the engines take turns."""
-    rounds = {name: [] for name in engines}
+    rounds = [[] for _ in runs]
     for _ in range(ROUNDS):
-        for name, engine in engines.items():
-            prepared = list(map(engine.prepare, queries))
+        for times, (run, inputs) in zip(rounds, runs, strict=True):
             parser._parse_chunk.cache_clear()
             analyzer._form_and_stem.cache_clear()
-            rounds[name].append(seconds_each(engine.run, prepared))
-    return {name: np.median(times, axis=0) for name, times in rounds.items()}
+            times.append(seconds_each(run, inputs))
+    return [np.median(times, axis=0) for times in rounds]
 
 
 def query_rows(folder, scratch, passages, lines, half):
     texts = [each.passage.text for each in passages]
-    headings = [name for each in passages for name in each.passage.headings.split(" › ")[-1:]]
-    stems = [[token.stem for token in analyzer.analyze(text)] for text in texts]
-    engines = {engine.__name__.lower(): engine(scratch, texts, stems) for engine in (Hybrid, Tantivy, Bm25s)}
-    del stems
+    headings = {each.passage.headings.rpartition(" › ")[2] for each in passages}
+    ours, theirs, exact = Hybrid(scratch, texts), Tantivy(scratch, texts), Bm25s(texts)
+    # Without stop words, punctuation and Chinese, so that every engine is asked for the same terms.
+    pools = [
+        {
+            " ".join(term.form for term in parser.parse(line, plain=True).terms)
+            for line in pool
+            if max(line, default="") < "\u3000"
+        }
+        for pool in (headings, lines)
+    ]
     for label, length in LENGTHS.items():
         # As many real queries as headings; and only those that find something, since a miss costs nobody anything.
-        pools = (pick_queries(pool, *length, 20 * QUERIES, half) for pool in (set(headings), lines))
-        matching = ((query for query in pool if len(engines["hybrid"].run(query).scores) == K) for pool in pools)
+        picked = (pick_queries(pool, *length, 20 * QUERIES, half) for pool in pools)
+        matching = ((query for query in pool if len(ours.run(query).scores) == K) for pool in picked)
         queries = [query for pool in matching for query in itertools.islice(pool, QUERIES // 2)]
-        check_agreement(engines, queries)
-        times = time_queries(engines, queries)
-        ratios = [f"{times[peer].mean() / times['hybrid'].mean():.1f}×" for peer in ("tantivy", "bm25s")]
-        yield folder.name, f"{len(texts):,}", label, *(spread(each, 1e-6) for each in times.values()), *ratios
+        check_agreement(ours, theirs, exact, queries)
+        runs = [(engine.run, queries) for engine in (ours, theirs, exact)]
+        *times, prebuilt = time_queries([*runs, (theirs.search, list(map(theirs.parse, queries)))])
+        ratios = [f"{peer.mean() / times[0].mean():.1f}×" for peer in times[1:]]
+        cells = [spread(each, 1e-6) for each in times]
+        yield folder.name, f"{len(texts):,}", label, *cells, *ratios, f"{prebuilt.mean() * 1e6:,.0f}"
 
 
 def embedding_rows(texts):
@@ -164,7 +169,17 @@ def main():
             rows += query_rows(folder, scratch, passages, lines, half=0 if arguments.tuning else 1)
         chosen = random.Random(0).sample(passages, min(EMBEDDED // len(arguments.folders), len(passages)))
         sample += [embedded_text(each.title, each.passage) for each in chosen]
-    header = ["folder", "passages", "terms", "hybrid", "tantivy", "bm25s", "vs tantivy", "vs bm25s"]
+    header = [
+        "folder",
+        "passages",
+        "terms",
+        "hybrid",
+        "tantivy",
+        "bm25s",
+        "vs tantivy",
+        "vs bm25s",
+        "tantivy, prebuilt",
+    ]
     print_table("Top 10, one thread, µs a query: mean / p50 / p99", header, rows)
     if not arguments.tuning:
         print_table(

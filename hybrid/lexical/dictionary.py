@@ -32,20 +32,19 @@ SEGMENT = np.dtype(
     ]
 )
 
-_EXACT, _REQUIRED = 1, 2
+_EXACT = ord("=")
+_BYTES = np.dtype(np.uint8)
 
 
 class Lists(NamedTuple):
     addresses: Array
     """By segment and term; NO_LIST where the segment has no live posting of it."""
     df: Array
-    required: Array
 
 
-def pack_terms(terms: Sequence[Term], all_required: bool = False) -> Array:
-    """For each term a byte of flags, its text and a NUL."""
-    packed = [f"{term.exact * _EXACT | (term.required or all_required) * _REQUIRED}{term.text}\0" for term in terms]
-    return np.frombuffer("".join(packed).encode(), np.uint8)
+def pack_terms(terms: Sequence[Term]) -> Array:
+    """Each term's label, and a NUL."""
+    return np.frombuffer("".join([f"{term.label}\0" for term in terms]).encode(), _BYTES)
 
 
 @kernel
@@ -53,18 +52,17 @@ def look_up(segments: Array, terms: Array) -> Lists:
     count = 0
     for byte in terms:
         count += byte == 0
-    lists = Lists(np.zeros((len(segments), count), np.int64), np.zeros(count, np.int64), np.zeros(count, np.bool_))
+    lists = Lists(np.zeros((len(segments), count), np.int64), np.zeros(count, np.int64))
     cursor = np.empty(1, CURSOR)
     start = 0
     for term in range(count):
-        flags, stop = terms[start], start
+        column = FORM_LIST if terms[start] == _EXACT else STEM_LIST
+        start = stop = start + (column == FORM_LIST)
         while terms[stop]:
             stop += 1
-        lists.required[term] = flags & _REQUIRED
-        column = FORM_LIST if flags & _EXACT else STEM_LIST
         for number in range(len(segments)):
             segment = segments[number]
-            entry = _find_entry(segment, address_of(terms) + start + 1, stop - start - 1)
+            entry = _find_entry(segment, address_of(terms) + start, stop - start)
             offset = load_u32(segment.entries + entry * ENTRY_BYTES + 4 * column) if entry else NO_LIST
             if offset != NO_LIST:
                 live = _live_postings(segment, segment.postings + offset, 2 * entry + (column == FORM_LIST), cursor[0])

@@ -52,9 +52,10 @@ class LexicalIndex:
 
     def required_documents(self, terms: Sequence[Term], all_words: bool) -> Required | None:
         """The documents that hold every required term; None if no term is required."""
-        if not any(all_words or term.required for term in terms):
+        required = [term for term in terms if all_words or term.required]
+        if not required:
             return None
-        return Required(*intersect(self._corpus.segments, self._corpus.layout, pack_terms(terms, all_words)))
+        return Required(*intersect(self._corpus.segments, self._corpus.layout, pack_terms(required)))
 
     def top(
         self,
@@ -71,7 +72,7 @@ class LexicalIndex:
             return NOTHING
         packed, documents = pack_terms(terms), _EVERYWHERE if within is None else within
         k1, b = float(settings.k1), float(settings.b)
-        return Ranking(*top_passages(self._corpus, packed, k1, b, k, by_document, floor, documents))
+        return Ranking._make(top_passages(self._corpus, packed, k1, b, k, by_document, floor, documents))
 
     def document_frequencies(self, terms: Sequence[Term]) -> list[int]:
         frequencies: list[int] = look_up(self._corpus.segments, pack_terms(terms)).df.tolist()

@@ -11,15 +11,15 @@ from hybrid.store.snapshot import DELETED, Layout
 
 @kernel
 def intersect(segments: Array, layout: Layout, terms: Array) -> tuple[Array, int, int]:
-    """The documents in rising order, the postings scanned and the probes made. Some term must be required."""
+    """The documents in rising order, the postings scanned and the probes made. There must be a term."""
     lists = look_up(segments, terms)
-    required, count = np.empty(len(lists.df), np.int64), 0
-    for term in range(len(lists.df)):
-        if lists.required[term]:
-            place = count
-            while place and lists.df[required[place - 1]] > lists.df[term]:
-                required[place], place = required[place - 1], place - 1
-            required[place], count = term, count + 1
+    count = len(lists.df)
+    required = np.empty(count, np.int64)
+    for term in range(count):
+        place = term
+        while place and lists.df[required[place - 1]] > lists.df[term]:
+            required[place], place = required[place - 1], place - 1
+        required[place] = term
 
     cursors = np.zeros(count, CURSOR)
     documents, found = np.empty(lists.df[required[0]], np.int32), 0

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hybrid.compiled.branchless import one_if
 from hybrid.compiled.jit import Array, Record, inlined, kernel
 from hybrid.compiled.memory import trailing_zeros, unsigned
 from hybrid.lexical.bm25 import Scorer, damping, saturation, score_bound, term_score, term_weight
@@ -35,7 +36,7 @@ from hybrid.store.snapshot import Layout
 from hybrid.store.top_k import THRESHOLD, collector_size, finish_collecting, offer, start_collecting
 
 WINDOW = 64 * 64  # one word of bits tells which words of `touched` are in use
-_FIRST_WINDOW = 256  # nothing is pruned until k passages are found, so the windows start small
+_GIVEN_BATCH = 256  # given candidates are finished this many at a time, so that the threshold rises between
 
 
 class Corpus(NamedTuple):
@@ -96,10 +97,10 @@ def top_passages(
 
 @inlined
 def _score_windows(search: _Search, segment: Record) -> int:
-    scored, size = 0, _FIRST_WINDOW if search.top[THRESHOLD] == 1 else WINDOW
+    scored = 0
     start = _next_window(search, segment.base)
     while start < segment.stop:
-        stop = min(start + size, segment.stop)
+        stop = min(start + WINDOW, segment.stop)
         for term in search.terms:
             search.cursors[term].bound = _window_bound(search.cursors[term], search.scorer, start, stop)
         total = _sort_by_bound(search)
@@ -110,14 +111,10 @@ def _score_windows(search: _Search, segment: Record) -> int:
                 break
             optional, optional_total = optional + 1, optional_total + search.cursors[term].bound
         if optional < len(search.terms):
-            words = 0
-            for term in search.terms[optional:]:
-                cursor = search.cursors[term]
-                words |= _add_essential(search, cursor, start, stop, search.top[THRESHOLD] - (total - cursor.bound))
-            count = _take_candidates(search, start, words, search.top[THRESHOLD] - optional_total)
+            count = _find_candidates(search, optional, total, optional_total, start, stop)
             scored += count
             _finish_candidates(search, count, optional, optional_total)
-        start, size = _next_window(search, stop), min(2 * size, WINDOW)
+        start = _next_window(search, stop)
     return scored
 
 
@@ -132,7 +129,7 @@ def _score_documents(search: _Search, segment: Record, documents: Array) -> int:
             for passage in range(first, search.layout.first_passage[document + 1]):
                 search.candidates[count], search.scores[count] = passage, 0
                 count, scored = count + 1, scored + 1
-                if count == _FIRST_WINDOW:
+                if count == _GIVEN_BATCH:
                     _finish_candidates(search, count, len(search.terms), total)
                     count = 0
     _finish_candidates(search, count, len(search.terms), total)
@@ -188,28 +185,40 @@ def _sort_by_bound(search: _Search) -> int:
 
 
 @inlined
-def _add_essential(search: _Search, cursor: Record, start: int, stop: int, needed: int) -> int:
-    """Returns a bit for each word of `touched` that it set.
+def _find_candidates(search: _Search, optional: int, total: int, optional_total: int, start: int, stop: int) -> int:
+    """A posting that loses even with every other term's bound is left out at once."""
+    words = 0
+    for term in search.terms[optional:]:
+        cursor = search.cursors[term]
+        count = _score_postings(search, cursor, start, stop, search.top[THRESHOLD] - (total - cursor.bound))
+        if optional == len(search.terms) - 1:  # one list needs no summing
+            return count
+        for index in range(count):
+            slot = search.candidates[index] - start
+            search.sums[unsigned(slot)] += search.scores[index]
+            search.touched[unsigned(slot >> 6)] |= 1 << (slot & 63)
+            words |= 1 << (slot >> 6)
+    return _take_candidates(search, start, words, search.top[THRESHOLD] - optional_total)
 
-    Below `needed` a posting loses even with every other term's bound, so it, or its whole block, is passed over.
-    """
-    block, words, weight = max(cursor.block, cursor.window_block), 0, cursor.weight
+
+@inlined
+def _score_postings(search: _Search, cursor: Record, start: int, stop: int, needed: int) -> int:
+    """Make candidates of a list's postings in a range that score `needed`. A block that cannot is not decoded."""
+    block, count, weight = max(cursor.block, cursor.window_block), 0, cursor.weight
     while True:
         if score_bound(weight, _block_damping(cursor, search.scorer, block)) >= needed:
             if block != cursor.block:
                 load_block(cursor, block)
             seek(cursor, start)
             end = BLOCK if passage_at(cursor, BLOCK - 1) < stop else place_in_block(cursor, stop)
-            for index in range(cursor.index, end):  # without branches, which would be taken at random
+            for index in range(cursor.index, end):
                 passage = passage_at(cursor, index)
                 score = term_score(search.scorer, weight, frequency(cursor, index), passage)
-                slot, counts = passage - start, int(score >= needed)
-                search.sums[unsigned(slot)] += score & -counts
-                search.touched[unsigned(slot >> 6)] |= counts << (slot & 63)
-                words |= counts << (slot >> 6)
+                search.candidates[unsigned(count)], search.scores[unsigned(count)] = passage, score
+                count += one_if(score >= needed)
             cursor.index = min(end, BLOCK - 1)
         if last_passage(cursor, block) >= stop - 1:
-            return words
+            return count
         block += 1
 
 
@@ -223,10 +232,10 @@ def _take_candidates(search: _Search, start: int, words: int, needed: int) -> in
         slot = word << 6 | trailing_zeros(bits)
         bits ^= 1 << (slot & 63)
         search.touched[unsigned(word)] = bits
-        words ^= (bits == 0) << word
+        words ^= one_if(bits == 0) << word
         score, search.sums[unsigned(slot)] = search.sums[unsigned(slot)], 0
         search.candidates[unsigned(count)], search.scores[unsigned(count)] = start + slot, score
-        count += score >= needed
+        count += one_if(score >= needed)
     return count
 
 
@@ -243,7 +252,7 @@ def _finish_candidates(search: _Search, count: int, optional: int, remaining: in
         for index in range(count):
             passage, score = search.candidates[index], search.scores[index]
             search.candidates[unsigned(kept)], search.scores[unsigned(kept)] = passage, score
-            kept += score >= needed
+            kept += one_if(score >= needed)
         count = kept
     for index in range(count):
         offer(search.top, search.layout, search.candidates[index], search.scores[index])
@@ -259,11 +268,11 @@ def _add_optional(search: _Search, cursor: Record, count: int) -> None:
         while candidate < count and search.candidates[unsigned(candidate)] <= last:
             passage = search.candidates[unsigned(candidate)]
             index = place_in_block(cursor, passage)
-            search.matches[unsigned(matched)] = candidate * BLOCK + index
-            matched += passage_at(cursor, index) == passage
+            search.matches[unsigned(matched)] = candidate << 8 | index
+            matched += one_if(passage_at(cursor, index) == passage)
             candidate += 1
         cursor.index = index
         for match in search.matches[:matched]:
-            held, index = match // BLOCK, match % BLOCK
+            held, index = match >> 8, match & 0xFF
             score = term_score(search.scorer, cursor.weight, frequency(cursor, index), passage_at(cursor, index))
             search.scores[unsigned(held)] += score

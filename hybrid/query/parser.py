@@ -2,30 +2,28 @@
 
 import functools
 import re
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hybrid.errors import HybridError
-from hybrid.text.analyzer import Token, analyze
+from hybrid.text.analyzer import Token, analyze, fold, stem
 from hybrid.text.stop_words import STOP_WORDS
+from hybrid.text.tokenizer import is_one_word
 
 MAX_QUERY_LENGTH = 10_000
 
 _OPERATORS = re.compile(r"(\+=?|=\+?)(?=[^+=])")
 
 
-class Term(NamedTuple):
-    text: str
-    """What the index is asked for: the stem or, if `exact`, the form."""
+@dataclass(slots=True)
+class Term:
+    label: str
+    """What the index is asked for: a stem, or = and a form."""
     form: str
-    exact: bool = False
-    required: bool = False
-
-    @property
-    def label(self) -> str:
-        return f"={self.text}" if self.exact else self.text
+    required: bool
 
     def matches(self, token: Token) -> bool:
-        return self.text == (token.form if self.exact else token.stem)
+        return self.label in (token.stem, f"={token.form}")
 
 
 class Query(NamedTuple):
@@ -38,34 +36,33 @@ def parse(text: str, *, plain: bool = False) -> Query:
     """Stop words count only if the query has nothing else. With `plain`, no character is an operator."""
     if len(text) > MAX_QUERY_LENGTH:
         raise HybridError(f"the query has {len(text):,} characters; shorten it to {MAX_QUERY_LENGTH:,}")
-    distinct: dict[tuple[str, bool], Term] = {}
+    distinct: dict[str, Term] = {}
+    stop_words: dict[str, Term] = {}
     words = []
-    stop_words: list[Term] = []
     for chunk in text.split():
-        natural, terms, stopped = _parse_chunk(chunk, plain)
+        natural, terms = _parse_chunk(chunk, plain)
         words.append(natural)
-        stop_words += stopped
-        for term in terms:
-            if term.required or (term.text, term.exact) not in distinct:
-                distinct[term.text, term.exact] = term
-    kept = distinct.values() or {term.text: term for term in stop_words}.values()
-    return Query(list(kept), " ".join(words))
+        for term, is_stop_word in terms:
+            if is_stop_word:
+                stop_words[term.label] = term
+            elif term.required or term.label not in distinct:
+                distinct[term.label] = term
+    return Query(list((distinct or stop_words).values()), " ".join(words))
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _parse_chunk(chunk: str, plain: bool) -> tuple[str, list[Term], list[Term]]:
-    """The text without its operators, its terms, and its stop words. Typing repeats every chunk but the last."""
+def _parse_chunk(chunk: str, plain: bool) -> tuple[str, list[tuple[Term, bool]]]:
+    """The text without its operators, and its terms. Typing repeats every chunk but the last."""
+    if is_one_word(chunk):  # as most are; the tokenizer would take longer than the search
+        return chunk, [_term(chunk, "")]
     text = chunk.encode(errors="replace").decode()  # arguments that are not UTF-8 arrive with lone surrogates
-    signs = ""
-    if text[0] in "+=" and not plain and (match := _OPERATORS.match(text)):
-        signs, text = match[0], text[match.end() :]
-    exact, required = "=" in signs, "+" in signs
-    terms, stop_words = [], []
-    for start, end, form, stem in analyze(text):
-        term = Term(form if exact else stem, form, exact, required)
-        # Capitals tell IT, WHO and CAN from it, who and can.
-        if form in STOP_WORDS and not signs and not (end - start > 1 and text[start:end].isupper()):
-            stop_words.append(term)
-        else:
-            terms.append(term)
-    return text, terms, stop_words
+    signs = "" if plain or not (match := _OPERATORS.match(text)) else match[0]
+    text = text[len(signs) :]
+    return text, [_term(text[token.start : token.end], signs) for token in analyze(text)]
+
+
+def _term(word: str, signs: str) -> tuple[Term, bool]:
+    """The term, and whether it is a stop word. Capitals tell IT, WHO and CAN from it, who and can."""
+    form = fold(word)
+    is_stop_word = form in STOP_WORDS and not signs and not (len(word) > 1 and word.isupper())
+    return Term(f"={form}" if "=" in signs else stem(form), form, "+" in signs), is_stop_word

@@ -140,7 +140,7 @@ class HitBuilder:
         """The passage, and each term's occurrences in it."""
         if passage not in self._matches:
             stored = self._snapshot.passage(passage)
-            texts = {term.text for term in self.search.query.terms}
+            texts = {term.label.removeprefix("=") for term in self.search.query.terms}
             tokens = [token for token in analyze(stored.passage.text) if token.stem in texts or token.form in texts]
             self._matches[passage] = stored, [list(filter(term.matches, tokens)) for term in self.search.query.terms]
         return self._matches[passage]

@@ -23,6 +23,11 @@ class OneDocument(NamedTuple):
 
 
 class Search:
+    lexical_ranking = dense_ranking = NOTHING
+    dense: DenseIndex | None = None
+    vector: Array | None = None
+    dense_off = ""
+
     def __init__(
         self,
         reader: Reader,
@@ -39,16 +44,12 @@ class Search:
         self.view = inside.view if inside else reader.view()
         self.by_document = inside is None
         self.latency_ms: dict[str, float] = {}
-        self.lexical_ranking = self.dense_ranking = NOTHING
-        self.dense: DenseIndex | None = None
-        self.vector: Array | None = None
-        self.dense_off = ""
         # `+word` binds both sides. All-words mode is a way of matching words, and leaves meaning free.
         self._required = self.view.lexical.required_documents(query.terms, all_words=False)
-        self.dense_within = self._documents(inside)
+        self.lexical_within = self.dense_within = self._documents(inside)
         if settings.all_words and mode != "dense":
             self._required = self.view.lexical.required_documents(query.terms, all_words=True)
-        self.lexical_within = self._documents(inside)
+            self.lexical_within = self._documents(inside)
 
     def rank_passages(self, k: int) -> Ranking:
         self.by_document = False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from hybrid.text.tokenizer import INVISIBLE, is_one_word, word_spans
+from hybrid.text.tokenizer import INVISIBLE, word_spans
 
 # Indexes record this, and are rebuilt when it changes. Raise the number with any change to tokens, forms or stems.
 ANALYZER_VERSION = f"1 snowball {Stemmer.version()}"
@@ -17,6 +17,8 @@ MAX_FORM_LENGTH = 64
 
 # Accents and stress marks go. The marks that make й, ў and ї letters of their own stay.
 _DROPPED = re.compile(f"(?<![иу])\u0306|(?<!і)\u0308|[\u0300-\u0305\u0307\u0309-\u036f{INVISIBLE}]")
+
+_PLAIN_RUSSIAN = re.compile("[А-я]+")
 
 # Without its cache a stemmer holds no state between calls, so threads can share it.
 _RUSSIAN, _ENGLISH = Stemmer.Stemmer("russian", 0), Stemmer.Stemmer("english", 0)
@@ -30,7 +32,7 @@ class Token(NamedTuple):
 
 
 def fold(word: str) -> str:
-    if not word.isascii():
+    if not (word.isascii() or _PLAIN_RUSSIAN.fullmatch(word)):
         decomposed = unicodedata.normalize("NFD", unicodedata.normalize("NFKC", word).casefold())
         word = unicodedata.normalize("NFC", _DROPPED.sub("", decomposed))
     return word.lower()[:MAX_FORM_LENGTH]
@@ -44,8 +46,6 @@ def stem(form: str) -> str:
 
 def analyze(text: str) -> list[Token]:
     """The words of a text, with character offsets into it."""
-    if is_one_word(text):  # as most parts of a query are
-        return [Token(0, len(text), *_form_and_stem(text))]
     encoded = text.encode(errors="replace")
     spans = word_spans(encoded)
     if len(encoded) != len(text):

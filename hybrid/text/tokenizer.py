@@ -1,6 +1,7 @@
 """Finds the words in UTF-8 text."""
 
 import functools
+import re
 import unicodedata
 
 import numpy as np
@@ -12,6 +13,7 @@ INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"  # the soft hyphen and the joiners:
 _SEPARATOR, _LETTER, _MARK, _IDEOGRAPH = range(4)
 _CLASSIFIED = 0x33000  # no letter lies above
 _IDEOGRAPH_RANGES = ((0x3040, 0x3100), (0x3400, 0xA000), (0xF900, 0xFB00), (0x20000, _CLASSIFIED))
+_BELOW_IDEOGRAPHS = re.compile(f"[0-{chr(_IDEOGRAPH_RANGES[0][0] - 1)}]+").fullmatch
 
 
 def word_spans(text: bytes) -> Array:
@@ -21,7 +23,7 @@ def word_spans(text: bytes) -> Array:
 
 def is_one_word(text: str) -> bool:
     """A quick test, which says no to some words."""
-    return text.isalnum() and (text.isascii() or ord(max(text)) < _IDEOGRAPH_RANGES[0][0])
+    return text.isalnum() and (text.isascii() or _BELOW_IDEOGRAPHS(text) is not None)
 
 
 @functools.cache

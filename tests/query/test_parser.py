@@ -45,5 +45,5 @@ def test_a_query_past_the_limit_is_refused():
 def test_any_string_gives_distinct_terms_that_can_be_encoded(text):
     query = parse(text)
     assert len({term.label for term in query.terms}) == len(query.terms)
-    assert all(b"\0" not in term.text.encode() for term in query.terms)
+    assert all(b"\0" not in term.label.encode() for term in query.terms)
     assert query.natural_text.encode().decode() == query.natural_text
