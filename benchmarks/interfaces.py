@@ -67,6 +67,11 @@ class Terminal:
             self.wait_for(None, 0.05)
 
 
+def hear_ctrl_c():
+    """A shell starts its background jobs with the signal ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def row(name, times):
     return name, *(f"{value * 1000:,.1f}" for value in np.percentile(list(times), [50, 95]))
 
@@ -83,7 +88,7 @@ def typing_rows(folder, label, ready, queries, options):
 
 def following_rows(folder, scratch):
     copy = shutil.copytree(folder, scratch / "copy")
-    process = subprocess.Popen([*HYBRID, "index", copy], stderr=subprocess.DEVNULL)
+    process = subprocess.Popen([*HYBRID, "index", copy], stderr=subprocess.DEVNULL, preexec_fn=hear_ctrl_c)
     time.sleep(3)
     process.send_signal(signal.SIGINT)
     yield row("CLI, Ctrl-C to exit", seconds_each(subprocess.Popen.wait, [process]))

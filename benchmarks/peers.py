@@ -4,8 +4,9 @@
 
 Every engine gets one passage a record and the same stemming, and their answers are compared before they are timed.
 Each is timed from the query's text to the top ten, with no analysis cached from earlier rounds: tantivy through its
-own analyzer, bm25s through hybrid's, which is quicker than its own. One more column times tantivy on a query object
-that was built beforehand. Queries are the folder's own headings and the lines of the files, as plain words.
+own analyzer, bm25s through hybrid's, which is quicker than its own. Two more columns time hybrid's default ranking,
+which is more than plain BM25, and tantivy on a query object that was built beforehand.
+Queries are the folder's own headings and the lines of the files, as plain words.
 """
 
 import argparse
@@ -20,7 +21,7 @@ import numpy as np
 import tantivy
 
 from benchmarks.common import passages_of, pick_queries, print_machine, print_table, scratch_home, seconds_each, spread
-from hybrid import Collection
+from hybrid import Collection, Settings
 from hybrid.dense.encoder import Encoder, Model
 from hybrid.documents.model import embedded_text
 from hybrid.progress import Job
@@ -28,6 +29,7 @@ from hybrid.query import parser
 from hybrid.text import analyzer
 
 K, QUERIES, ROUNDS, EMBEDDED = 10, 1000, 5, 512
+PLAIN = Settings(form_share=0)
 LENGTHS = {"2-4": (2, 4), "6+": (6, 100)}
 
 
@@ -40,6 +42,9 @@ class Hybrid:
         assert self.collection.counts().passages == len(texts)
 
     def run(self, query):
+        return self.collection.rank(query, "lexical", K, settings=PLAIN)
+
+    def run_default(self, query):
         return self.collection.rank(query, "lexical", K)
 
 
@@ -74,7 +79,10 @@ class Tantivy:
 class Bm25s:
     def __init__(self, texts):
         self.index = bm25s.BM25(k1=1.2, b=0.75, method="lucene", backend="numba")
-        self.index.index([[token.stem for token in analyzer.analyze(text)] for text in texts], show_progress=False)
+        self.index.index(
+            [[token.stem for token in analyzer.analyze(text) if not token.is_extra] for text in texts],
+            show_progress=False,
+        )
 
     def run(self, query):
         terms = [term.label for term in parser.parse(query).terms]
@@ -82,13 +90,17 @@ class Bm25s:
 
 
 def check_agreement(ours, theirs, exact, queries):
-    """bm25s must give our scores. tantivy rounds lengths to a byte and has an older stemmer, so it may only be close."""
-    errors = []
-    for query in queries:
-        scores = ours.run(query).scores
-        assert np.allclose(scores, exact.run(query).scores[0] * 2.2, rtol=1e-4), query  # it leaves k1 + 1 out
-        errors.append(abs(sum(score for score, _ in theirs.run(query)) / scores.sum() - 1))
-    assert np.mean(errors) < 0.05
+    """The sums of the ten best scores must agree.
+
+    bm25s differs only where a word also occurs as the whole of a camelCase name, which it is not given. tantivy
+    also rounds lengths to a byte, and has a tokenizer and an older stemmer of its own.
+    """
+    expected = np.array([ours.run(query).scores.sum() for query in queries])
+    from_bm25s = np.array([exact.run(query).scores.sum() * 2.2 for query in queries])  # it leaves k1 + 1 out
+    from_tantivy = np.array([sum(score for score, _ in theirs.run(query)) for query in queries])
+    close, rough = np.abs(from_bm25s / expected - 1), np.abs(from_tantivy / expected - 1)
+    print(f"scores differ by {close.mean():.2%} from bm25s and {rough.mean():.2%} from tantivy", flush=True)
+    assert np.median(close) < 1e-3 and close.mean() < 0.02 and rough.mean() < 0.05
 
 
 def time_queries(runs):
@@ -122,10 +134,19 @@ def query_rows(folder, scratch, passages, lines, half):
         queries = [query for pool in matching for query in itertools.islice(pool, QUERIES // 2)]
         check_agreement(ours, theirs, exact, queries)
         runs = [(engine.run, queries) for engine in (ours, theirs, exact)]
-        *times, prebuilt = time_queries([*runs, (theirs.search, list(map(theirs.parse, queries)))])
+        *times, default, prebuilt = time_queries(
+            [*runs, (ours.run_default, queries), (theirs.search, list(map(theirs.parse, queries)))]
+        )
         ratios = [f"{peer.mean() / times[0].mean():.1f}×" for peer in times[1:]]
         cells = [spread(each, 1e-6) for each in times]
-        yield folder.name, f"{len(texts):,}", label, *cells, *ratios, f"{prebuilt.mean() * 1e6:,.0f}"
+        yield (
+            folder.name,
+            f"{len(texts):,}",
+            label,
+            *cells,
+            *ratios,
+            *(f"{each.mean() * 1e6:,.0f}" for each in (default, prebuilt)),
+        )
 
 
 def embedding_rows(texts):
@@ -178,6 +199,7 @@ def main():
         "bm25s",
         "vs tantivy",
         "vs bm25s",
+        "hybrid, default",
         "tantivy, prebuilt",
     ]
     print_table("Top 10, one thread, µs a query: mean / p50 / p99", header, rows)

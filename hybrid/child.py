@@ -1,6 +1,6 @@
 """Both ends of a child process that speaks JSON lines.
 
-Models and the folder watcher live in children. Starting either holds the GIL for a second or more, which would
+Models, parsers and the folder watcher live in children. They hold the GIL for seconds at a time, which would
 freeze typing. A child can also run at low priority, be stopped at once, and give all its memory back.
 """
 
@@ -50,17 +50,22 @@ class Child:
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     def send(self, message: Message) -> None:
         assert self._process.stdin
         with contextlib.suppress(OSError, ValueError):  # `receive` tells why the child is gone
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
 
-    def receive(self, job: Job) -> Message:
+    def receive(self, job: Job, while_waiting: Callable[[], None] = lambda: None) -> Message:
         while True:
             try:
                 reply = self._replies.get(timeout=_POLL_SECONDS)
             except queue.Empty:
+                while_waiting()
                 if job.over:
                     raise JobOverError from None
                 continue

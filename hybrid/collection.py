@@ -13,6 +13,7 @@ from typing import Self
 from hybrid.child import JobOverError
 from hybrid.dense.encoder import Model
 from hybrid.dense.models import canonical_name
+from hybrid.diagnosis.analysis import analysis_of
 from hybrid.diagnosis.explain import explain_hit
 from hybrid.documents.walk import require_readable
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
@@ -21,12 +22,12 @@ from hybrid.indexing.embedding import embed_backlog, embed_now
 from hybrid.indexing.merge import merge_segments
 from hybrid.indexing.refresh import refresh
 from hybrid.indexing.repair import check_index, healing, repair
-from hybrid.indexing.status import counts_of, listing_of, status_of
+from hybrid.indexing.status import counts_of, listing_of, skipped_in, status_of
 from hybrid.indexing.vector_upkeep import compact_vectors, update_graph
 from hybrid.indexing.warm_up import compile_kernels
 from hybrid.progress import Job, Progress
 from hybrid.query.parser import parse
-from hybrid.results import Activity, Counts, Hit, Listing, Problem, Results, Status
+from hybrid.results import Activity, Analysis, Counts, Hit, Listing, Problem, Results, Skipped, Status
 from hybrid.search.hits import HitBuilder, locate
 from hybrid.search.pipeline import Search
 from hybrid.search.reader import Reader
@@ -89,6 +90,11 @@ class Collection:
         return cls(index, on_progress, on_notice)
 
     @staticmethod
+    def analyze(text: str) -> Analysis:
+        """The words that a text is split into, their forms and stems, and the terms that it gives as a query."""
+        return analysis_of(text)
+
+    @staticmethod
     def list_all() -> list[Listing]:
         return [listing_of(index) for index in registry.all_indexes()]
 
@@ -112,7 +118,7 @@ class Collection:
             Path(runs).mkdir(parents=True, exist_ok=True)
         with cls(registry.new_index("evaluations", (judged.corpus.resolve(),)), on_progress, on_notice) as corpus:
             corpus.update(model=model)
-            for skipped in corpus.status().skipped:
+            for skipped in corpus.skipped():
                 raise HybridError(f"{judged.corpus}: {skipped.reason}; mend the file")
             rankings = run_queries(corpus._reader, judged, settings, corpus._job())
         for mode, run in rankings.items() if runs is not None else ():
@@ -256,6 +262,10 @@ class Collection:
         """The part of `status` that is quick to tell."""
         return healing(self._reader, self._quick_job, lambda: counts_of(self._reader, self._reader.view()))
 
+    def skipped(self) -> list[Skipped]:
+        """The files that were left out, in whole or in part, and why."""
+        return healing(self._reader, self._quick_job, lambda: skipped_in(self._reader, self._reader.view()))
+
     def status(self) -> Status:
         return healing(self._reader, self._job(), lambda: status_of(self._reader, self._job(_CATCH_UP_SECONDS)))
 
@@ -314,7 +324,11 @@ class Collection:
     def _embed_hits(self, hits: list[Hit], job: Job) -> int:
         if not hits or (dense := self._reader.dense(hits[0].origin.search.view)) is None:
             return 0
-        passages = [hit.lexical.passage for hit in hits if hit.lexical and not dense.is_embedded(hit.lexical.passage)]
+        passages = [
+            hit.lexical.passage
+            for hit in hits
+            if hit.lexical and hit.text and not dense.is_embedded(hit.lexical.passage)
+        ]
         embed_now(self._reader, dense.snapshot, passages, job)
         return len(passages)
 

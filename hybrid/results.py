@@ -34,6 +34,8 @@ class TermScore:
     df: int
     idf: float
     score: float
+    form_tf: int
+    """How many of the occurrences are the form that was typed."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ class DenseSide:
 
 @dataclass(frozen=True)
 class Location:
-    kind: Literal["line", "section"]
+    kind: str
+    """line, page, slide, sheet, chapter, message, cell or section."""
     label: str
 
 
@@ -96,6 +99,10 @@ class Hit(Excerpt):
     root: str
     path: str
     title: str
+    date: str | None
+    """The day that the document gives for itself."""
+    skipped: str
+    """Why its file, or a part of that, was not read. Only its name finds a file that was skipped whole."""
     score: float
     """The fused score; in a one-sided search, that side's own."""
     lexical: LexicalSide | None
@@ -166,6 +173,26 @@ class Results:
     lexical_hits: list[Hit] = field(default_factory=list, metadata=_PRIVATE)
     """With `compare`: the hits in this side's own order."""
     dense_hits: list[Hit] = field(default_factory=list, metadata=_PRIVATE)
+
+
+@dataclass(frozen=True)
+class AnalyzedWord:
+    word: str
+    start: int
+    end: int
+    form: str
+    stem: str
+    language: str
+    is_stop_word: bool
+    is_extra: bool
+    """The whole of a name or number whose parts come before it."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    words: list[AnalyzedWord]
+    terms: list[str]
+    """What the text would be searched as."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ MODES: tuple[Mode, ...] = ("hybrid", "lexical", "dense")
 _RANGES = {
     "k1": (0, 1000),
     "b": (0, 1),
+    "form_share": (0, 0.9),
     "rrf_constant": (0, 1_000_000),
     "lexical_weight": (0, 1000),
     "dense_weight": (0, 1000),
@@ -25,6 +26,8 @@ class Settings:
     """How slowly BM25 stops rewarding repeats of a word."""
     b: float = 0.75
     """How much BM25 holds a passage's length against it."""
+    form_share: float = 0.25
+    """The part of a Russian word's score that only its typed form earns. 0 gives plain BM25."""
     all_words: bool = False
     """Match by words only the documents that hold every word of the query."""
     rrf_constant: float = 60

@@ -73,6 +73,9 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     search.add_argument("--no-refresh", action="store_true", help="do not look for changed files first")
     _add_settings(search)
 
+    analyze = command("analyze", "show each step of turning a text into terms", reports=True)
+    analyze.add_argument("text", nargs="+", metavar="TEXT")
+
     evaluate = command("eval", "measure each side and the fusion on a judged set", reports=True)
     evaluate.add_argument("dataset", metavar="DATASET", help="a folder in BEIR's layout")
     evaluate.add_argument("--runs", metavar="DIR", help="write lexical.trec, dense.trec and hybrid.trec here")
@@ -105,6 +108,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     for name, kind, meaning in (
         ("k1", float, "how slowly BM25 stops rewarding repeats"),
         ("b", float, "how much BM25 holds length against a passage"),
+        ("form_share", float, "the part of a Russian word's score that only its typed form earns"),
         ("rrf_constant", float, "added to each rank in the fusion"),
         ("lexical_weight", float, "the weight of words in the fusion"),
         ("dense_weight", float, "the weight of meaning in the fusion"),

@@ -28,6 +28,7 @@ def run(arguments: Namespace) -> int:
         "ui": _ui,
         "index": _index,
         "search": _search,
+        "analyze": _analyze,
         "eval": _evaluate,
         "status": _status,
         "check": _check,
@@ -133,6 +134,12 @@ def _tell_what_is_missing(results: Results, model_problem: str, messages: Messag
         messages.notice(
             f"{counted(results.stats.pending_files, 'changed file')} still pending; `hybrid index` catches up"
         )
+
+
+def _analyze(arguments: Namespace, _: Messages) -> int:
+    analysis = hybrid.Collection.analyze(" ".join(arguments.text))
+    (output.print_json if arguments.json else output.print_analysis)(analysis)
+    return 0
 
 
 def _evaluate(arguments: Namespace, messages: Messages) -> int:

@@ -8,12 +8,13 @@ from typing import Any
 
 from rich.console import Console
 from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
-from hybrid.display.hit_text import breakdown, name_of, place_of, snippet
+from hybrid.display.hit_text import breakdown, name_of, own_place, place_of, snippet
 from hybrid.display.palette import GLYPHS, TERMINAL
 from hybrid.display.words import counted, fraction, number, one_line, percent, short_path, size
-from hybrid.results import Counts, Hit, Listing, Problem, Results, Status, to_json
+from hybrid.results import Analysis, Counts, Hit, Listing, Problem, Results, Status, to_json
 
 _SNIPPET_LENGTH = 200
 _SKIPPED_SHOWN = 10
@@ -33,7 +34,8 @@ def print_hits(results: Results, explain: bool) -> None:
     if not (sys.stdout.isatty() or explain):
         for hit in results.hits:
             path = os.path.relpath(hit.file) if hit.file.is_relative_to(os.getcwd()) else str(hit.file)
-            print(f"{one_line(path)}:{hit.match_line or 1}:{snippet(hit, TERMINAL, _SNIPPET_LENGTH).plain}")
+            place = f"({own_place(hit)}) " if own_place(hit) else ""
+            print(f"{one_line(path)}:{hit.match_line or 1}:{place}{snippet(hit, TERMINAL, _SNIPPET_LENGTH).plain}")
         return
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 120)
     for hit in results.hits:
@@ -62,6 +64,16 @@ def _score_line(hit: Hit, results: Results) -> Text:
     if hit.pending:
         parts.append(Text("vector pending", TERMINAL.muted))
     return Text("  ").join(parts)
+
+
+def print_analysis(analysis: Analysis) -> None:
+    table = Table("at", "word", "form", "stemmer", "stem", "", box=None, pad_edge=False)
+    for each in analysis.words:
+        remark = "the whole of its parts" if each.is_extra else "stop word" if each.is_stop_word else ""
+        cells = (f"{each.start}-{each.end}", each.word, each.form, each.language, each.stem, remark)
+        table.add_row(*(Text(one_line(cell)) for cell in cells))
+    Console(highlight=False).print(table)
+    print(f"\nas a query: {one_line(' '.join(analysis.terms))}")
 
 
 def print_counts(counts: Counts) -> None:

@@ -45,7 +45,7 @@ class DenseIndex:
         return bool(self.join.row_of[passage] != NONE)
 
     def missing_passages(self) -> Array:
-        return np.flatnonzero((self.join.row_of == NONE) & self.snapshot.is_live)
+        return np.flatnonzero((self.join.row_of == NONE) & self.snapshot.has_text)
 
     def used_rows(self) -> Array:
         return np.flatnonzero(self.join.first_passage != NONE)

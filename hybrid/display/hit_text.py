@@ -18,12 +18,24 @@ def name_of(hit: Hit) -> str:
     return one_line(f"{title} › {hit.headings}" if hit.headings else title)
 
 
-def place_of(hit: Hit, excerpt: Excerpt | None = None) -> str:
-    line = (excerpt or hit).line
-    return one_line(f"{hit.path}{f':{line}' if line else ''}{f' [{hit.id}]' if hit.is_record else ''}")
+def own_place(excerpt: Excerpt) -> str:
+    """Such as "page 3"; empty where the line or the headings already tell."""
+    kind, label = excerpt.location.kind, excerpt.location.label
+    return "" if kind == "line" or excerpt.headings.endswith(label) else one_line(f"{kind} {label}")
+
+
+def place_of(hit: Hit) -> str:
+    record = f" [{hit.id}]" if hit.is_record and hit.line else ""
+    return one_line(
+        f"{hit.path}{f':{hit.line}' if hit.line else ''}{record}{f', {own_place(hit)}' * bool(own_place(hit))}"
+    )
 
 
 def highlighted(excerpt: Excerpt, palette: Palette) -> Text:
+    if isinstance(excerpt, Hit) and not excerpt.text:
+        return Text(
+            one_line(f"Found by its name. {f'Not read: {excerpt.skipped}.' if excerpt.skipped else 'It has no text.'}")
+        )
     text = Text(printable(excerpt.text))
     for span in set(excerpt.meaning_matches) - set(excerpt.word_matches):
         text.stylize(palette.meaning_match, *span)
@@ -98,7 +110,14 @@ def _lexical_lines(hit: Hit, palette: Palette, max_terms: int) -> list[Text]:
 def _dense_line(hit: Hit, settings: Settings, palette: Palette) -> Text:
     line, side = Text.assemble(("vector ", f"bold {palette.meaning}")), hit.dense
     if side is None:
-        return line.append("not embedded yet" if hit.pending else f"not in the top {settings.depth}", palette.muted)
+        return line.append(
+            "no text to embed"
+            if not hit.text
+            else "not embedded yet"
+            if hit.pending
+            else f"not in the top {settings.depth}",
+            palette.muted,
+        )
     line.append(f"#{side.rank} {fraction(side.score, 3)}", "bold")
     for pair in side.terms:
         if pair.term != pair.matched.lower():

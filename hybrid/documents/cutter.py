@@ -1,60 +1,62 @@
-"""Cuts a text into passages: at its headings first, then inside the sections that are too long."""
+"""Cuts an extract into passages: at its places and headings first, then inside the sections that are too long."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from hybrid.documents.cuts import find_cuts
+from hybrid.documents.extract import MAX_HEADING_LENGTH, Extract, Heading, Place
 from hybrid.documents.model import HEADING_SEPARATOR, Document, Passage
-
-MAX_HEADING_LENGTH = 200
 
 # A section with less text than this is a label or a subtitle, and joins the next one.
 _MIN_BODY_LENGTH = 30
 
-
-class Heading(NamedTuple):
-    start: int
-    end: int
-    level: int
-    text: str
+_SURROGATES = re.compile("[\ud800-\udfff]")
 
 
-def cut_document(text: str, headings: Sequence[Heading] = (), title: str = "") -> Document:
+def cut_document(extract: Extract) -> Document:
     """The passages hold all of the text, in order, but for white space. The first heading is the default title."""
-    title = _tidy(title or (headings[0].text if headings else ""))
+    text = storable(extract.text)
+    title = _tidy(extract.title.strip() or next((heading.text for heading in extract.headings if heading.text), ""))
     passages, line = [], 1
-    for start, stop, path in _sections(text, headings, title):
+    for start, stop, path, place in _sections(text, extract, title):
         section = text[start:stop]
         for begin, end in pairwise([*find_cuts(section), len(section)]):
             piece = section[begin:end]
             body = piece.lstrip("\n")
             if body.strip():
-                passages.append(Passage(body.rstrip(), line + len(piece) - len(body), path))
+                at = line + len(piece) - len(body) if extract.line is None else extract.line
+                passages.append(Passage(body.rstrip(), at, path, storable(place)))
             line += piece.count("\n")
-    return Document("", title, passages)
+    # A title is searchable even where the text does not repeat it.
+    unsaid = "" if title in text or title in " ".join(text[:5000].split()) else title
+    return Document(storable(extract.id), title, passages, extract.date, unsaid)
 
 
-def place_on_line(document: Document, line: int) -> Document:
-    """For text that was extracted, and whose own line numbers mean nothing in the file."""
-    return document._replace(passages=[Passage(passage.text, line, passage.headings) for passage in document.passages])
+def storable(text: str) -> str:
+    """JSON, mail and PDF can spell what stored text cannot hold: NUL, which separates fields, and lone surrogates."""
+    return (text if text.isascii() else _SURROGATES.sub("\ufffd", text)).replace("\0", " ")
 
 
-def _sections(text: str, headings: Sequence[Heading], title: str) -> Iterator[tuple[int, int, str]]:
+def _sections(text: str, extract: Extract, title: str) -> Iterator[tuple[int, int, str, str]]:
     above: list[Heading] = []
     start = body_start = body_length = 0
-    path = ""
-    for heading in headings:
-        body_length += len(text[body_start : heading.start].strip())
-        if body_length >= _MIN_BODY_LENGTH:
-            yield start, heading.start, path
-            start, body_length = heading.start, 0
-        body_start = heading.end
-        above = [*(outer for outer in above if outer.level < heading.level), heading]
-        names = (_tidy(outer.text) for outer in above)
-        path = HEADING_SEPARATOR.join(name for name in names if name and name != title)
-    yield start, len(text), path
+    path = place = ""
+    marks: list[Place | Heading] = [*extract.places, *extract.headings]
+    for mark in sorted(marks, key=lambda mark: mark.start):
+        body_length += len(text[body_start : mark.start].strip())
+        if body_length >= _MIN_BODY_LENGTH or not isinstance(mark, Heading):
+            yield start, mark.start, path, place
+            start, body_length = mark.start, 0
+        if isinstance(mark, Heading):
+            body_start = mark.end
+            above = [*(outer for outer in above if outer.level < mark.level), mark]
+            names = (_tidy(outer.text) for outer in above)
+            path = HEADING_SEPARATOR.join(name for name in names if name and name != title)
+        else:
+            body_start, place = mark
+    yield start, len(text), path, place
 
 
 def _tidy(heading: str) -> str:
-    return " ".join(heading[:MAX_HEADING_LENGTH].split())
+    return " ".join(storable(heading[:MAX_HEADING_LENGTH]).split())

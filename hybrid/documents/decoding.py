@@ -4,13 +4,22 @@ import io
 
 import chardet
 
+from hybrid.documents.model import UnreadableFileError
+
 _TERMINAL_CODES = bytes.maketrans(b"\a\b\x1b", b"   ")
 
 
-def detect_encoding(data: bytes) -> str | None:
-    """None for binary data. Nobody saves files as UTF-7, but ASCII with a few plus signs can pass for it."""
+def text_of(data: bytes) -> str:
+    """Every kind of line end becomes a newline."""
+    return io.TextIOWrapper(io.BytesIO(data), require_encoding(data), "replace").read()
+
+
+def require_encoding(data: bytes) -> str:
+    """Nobody saves files as UTF-7, but ASCII with a few plus signs can pass for it."""
     sample = _without_noise(data)
     found = chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True, exclude_encodings=["utf-7"])
+    if found["encoding"] is None:
+        raise UnreadableFileError("not text")
     return found["encoding"]
 
 
@@ -20,8 +29,3 @@ def _without_noise(data: bytes) -> bytes:
     cleaned = valid.encode()
     is_nearly_utf8 = len(cleaned) - len(valid) > 8 * (len(data) - len(cleaned))
     return (cleaned if is_nearly_utf8 else data).translate(_TERMINAL_CODES)
-
-
-def decode(data: bytes, encoding: str) -> str:
-    """Every kind of line end becomes a newline. NUL, which separates stored fields, becomes a space."""
-    return io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read().replace("\0", " ")

@@ -8,6 +8,7 @@ HEADING_SEPARATOR = " › "
 
 # Starts the reason for skipping what is there but out of reach, and may be readable again later.
 UNREADABLE = "cannot be read"
+ENCRYPTED = "encrypted: it needs a password"
 
 
 class Passage(NamedTuple):
@@ -16,6 +17,13 @@ class Passage(NamedTuple):
     """Where it starts in its file, from 1; 0 where the format has no lines."""
     headings: str
     """The headings above it, outermost first, without the document's title."""
+    place: str = ""
+    """Such as "page 3", in formats that have places of their own."""
+
+
+# The one passage of a file that has no text. It counts for no length, and has no vector.
+NAME_ONLY = Passage("", 0, "")
+NO_VECTOR = 0
 
 
 class Document(NamedTuple):
@@ -23,6 +31,9 @@ class Document(NamedTuple):
     """A record's own id; empty where the document is a whole file."""
     title: str
     passages: list[Passage]
+    date: str = ""
+    names: str = ""
+    """The file's name, and a title that the text lacks. They are indexed as extra words of the first passage."""
 
 
 class UnreadableFileError(Exception):
@@ -46,6 +57,11 @@ def embedded_text(title: str, passage: Passage) -> str:
     return f"{HEADING_SEPARATOR.join(context)}\n{text}" if context else text
 
 
-def embedding_key(text: str) -> int:
+def embedding_key(title: str, passage: Passage) -> int:
     """Vectors are stored under this key, so the same text is embedded once wherever it lies."""
-    return xxhash.xxh3_64_intdigest(text.encode()) >> 1
+    return digest_of(xxhash.xxh3_64(embedded_text(title, passage).encode())) if passage.text else NO_VECTOR
+
+
+def digest_of(hashed: xxhash.xxh3_64) -> int:
+    """Fits a signed 64-bit integer."""
+    return hashed.intdigest() >> 1

@@ -1,4 +1,4 @@
-"""Reads a file into documents, by its kind."""
+"""Reads a file into documents."""
 
 import contextlib
 import io
@@ -10,28 +10,20 @@ from typing import BinaryIO
 
 import xxhash
 
-from hybrid.documents.cutter import cut_document
-from hybrid.documents.decoding import decode, detect_encoding
-from hybrid.documents.headings import markdown_headings, underlined_headings
-from hybrid.documents.html import read_html
-from hybrid.documents.model import UNREADABLE, Document, UnreadableFileError
-from hybrid.documents.records import read_records
+from hybrid.documents import limits
+from hybrid.documents.cutter import cut_document, storable
+from hybrid.documents.decoding import require_encoding
+from hybrid.documents.extract import Extract
+from hybrid.documents.formats.plain import read_plain
+from hybrid.documents.formats.records import read_records
+from hybrid.documents.kinds import HEAD_BYTES, PLAIN_KINDS, UNSUPPORTED, kind_of, suffix_of
+from hybrid.documents.model import NAME_ONLY, UNREADABLE, Document, UnreadableFileError, digest_of
+from hybrid.documents.parsers import Parsers
 
 # Indexes record this, and read every file again when it changes. Raise it with any change to passages.
 READER_VERSION = "1"
 
-MAX_TEXT_BYTES = 64 << 20  # for a file, or for a line of JSON Lines
-
-_RECORDS = {".jsonl", ".ndjson"}
-_HTML = {".html", ".htm", ".xhtml"}
-_MARKDOWN = {".md", ".markdown", ".mdx"}
-_PROSE = {".rst", ".txt", ".text", ""}
-_NOT_TEXT_NAMES = """
-7z a aac apk avi bin bmp bz2 class deb djvu dll dmg doc docx dylib epub exe flac gif gz heic ico iso jar jpeg jpg m4a
-mkv mobi mov mp3 mp4 npy o odp ods odt ogg otf pdf png ppt pptx psd pyc rar rpm rtf so sqlite svg tar tgz tif tiff ttf
-wav webm webp whl woff woff2 xls xlsx xz zip zst
-"""
-_NOT_TEXT = {f".{name}" for name in _NOT_TEXT_NAMES.split()}
+PRIVATE_KEY = "holds a private key"
 
 # A header alone is documentation. It is a key when base64 follows, even quoted, commented out or in a string.
 _PRIVATE_KEY = re.compile(
@@ -49,15 +41,20 @@ def _reading() -> Iterator[None]:
         raise UnreadableFileError(f"{UNREADABLE}: {error.strerror}") from error
 
 
+def name_only(path: bytes) -> Document:
+    """Stands for a file without text, so that its name still finds it."""
+    return Document("", "", [NAME_ONLY], names=storable(os.fsdecode(os.path.basename(path))))
+
+
 class SourceFile:
     """An open file. Raises UnreadableFileError, here or while its documents are read."""
 
     def __init__(self, path: bytes) -> None:
-        self._suffix = os.fsdecode(os.path.splitext(path)[1]).lower()
-        if self._suffix in _NOT_TEXT:
-            raise UnreadableFileError(f"{self._suffix} files are not supported")
-        self._bad_lines: list[int] = []
-        self._key_lines: list[int] = []
+        self._path, self._name = path, os.fsdecode(os.path.basename(path))
+        if suffix_of(self._name) in UNSUPPORTED:
+            raise UnreadableFileError(f"{suffix_of(self._name)} files are not supported")
+        self.digest = 0
+        self._left_out: dict[str, list[str]] = {}
         # Should the file have become a FIFO since the walk, opening it must not wait for a writer.
         with _reading():
             self._file: BinaryIO = open(  # noqa: SIM115
@@ -71,35 +68,38 @@ class SourceFile:
         self._file.close()
 
     @_reading()
-    def load(self) -> int:
-        """Read the file, or the head of a very long one, and return a hash of all its bytes."""
+    def load(self) -> None:
+        """Find its kind and its digest. Text is kept, or the head of a very long file of records."""
         status = os.fstat(self._file.fileno())
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableFileError("not a regular file")
-        if status.st_size > MAX_TEXT_BYTES and self._suffix not in _RECORDS:
-            raise UnreadableFileError(f"larger than {MAX_TEXT_BYTES >> 20} MiB")
-        self._head = self._file.read(min(status.st_size, MAX_TEXT_BYTES))
-        digest = xxhash.xxh3_64(self._head)
-        while status.st_size > MAX_TEXT_BYTES and (more := self._file.read(1 << 20)):
-            digest.update(more)
-        return digest.intdigest() >> 1
+        self._data = self._file.read(HEAD_BYTES)
+        self._kind = kind_of(self._name, self._data) if self._data else "text"
+        if self._kind != "records":
+            limits.require_within(
+                status.st_size, limits.MAX_TEXT_BYTES if self._kind == "text" else limits.MAX_DOCUMENT_BYTES
+            )
+        if self._kind in PLAIN_KINDS:
+            self._data += self._file.read(max(min(status.st_size, limits.MAX_TEXT_BYTES) - HEAD_BYTES, 0))
+        hashed = xxhash.xxh3_64(self._data)
+        while self._file.tell() < status.st_size and (more := self._file.read(1 << 20)):
+            hashed.update(more)
+        self.digest = digest_of(hashed)
 
-    def documents(self) -> Iterator[Document]:
-        encoding = detect_encoding(self._head)
-        if encoding is None:
-            raise UnreadableFileError("not text")
-        if self._suffix in _RECORDS:
-            yield from read_records(self._lines(encoding), self._bad_lines.append)
-            return
-        text = decode(self._head, encoding)
-        if _PRIVATE_KEY.search(text) or text.startswith(_PUTTY_KEY):
-            raise UnreadableFileError("holds a private key")
-        if self._suffix in _HTML:
-            yield read_html(text)
-        elif self._suffix in _MARKDOWN:
-            yield cut_document(text, markdown_headings(text))
-        else:
-            yield cut_document(text, underlined_headings(text) if self._suffix in _PROSE else ())
+    def documents(self, parsers: Parsers) -> Iterator[Document]:
+        for extract in self._extracts(parsers):
+            if _PRIVATE_KEY.search(extract.text) or extract.text.startswith(_PUTTY_KEY):
+                if not extract.id:
+                    raise UnreadableFileError(PRIVATE_KEY)
+                extract.text, extract.title, extract.note = "", "", PRIVATE_KEY
+            if extract.note:
+                where = f"line {extract.line}" if extract.line else extract.id
+                self._left_out.setdefault(extract.note, []).append(where)
+            document = cut_document(extract)
+            if not extract.id:
+                name = storable(self._name[: len(self._name) - len(suffix_of(self._name))])
+                document = document._replace(names=f"{name} {document.names}".strip())
+            yield document
 
     @property
     def bytes_read(self) -> int:
@@ -108,20 +108,23 @@ class SourceFile:
     @property
     def note(self) -> str:
         """What was left out of a file that was otherwise read."""
-        problems = (("not valid JSON", self._bad_lines), ("holds a private key", self._key_lines))
         return "; ".join(
-            f"line {lines[0]}{f' and {len(lines) - 1:,} more' if len(lines) > 1 else ''}: {problem}"
-            for problem, lines in problems
-            if lines
+            f"{places[0]}{f' and {len(places) - 1:,} more' if len(places) > 1 else ''}: {note}".removeprefix(": ")
+            for note, places in self._left_out.items()
         )
+
+    def _extracts(self, parsers: Parsers) -> Iterator[Extract]:
+        if self._kind == "text":
+            yield read_plain(self._data, self._name)
+        elif self._kind == "records":
+            yield from read_records(self._lines(require_encoding(self._data)))
+        else:
+            self.digest, extracts = parsers.parse(self._path)  # of the bytes that were parsed, should they differ
+            yield from extracts
 
     def _lines(self, encoding: str) -> Iterator[str]:
         self._file.seek(0)
         with _reading(), io.TextIOWrapper(self._file, encoding, "replace") as text:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_TEXT_BYTES), ""), 1):
-                if len(line) == MAX_TEXT_BYTES:
-                    raise UnreadableFileError(f"line {number} is longer than {MAX_TEXT_BYTES >> 20} MiB")
-                if _PRIVATE_KEY.search(line):
-                    self._key_lines.append(number)
-                    line = ""
+            for number, line in enumerate(iter(lambda: text.readline(limits.MAX_TEXT_BYTES + 1), ""), 1):
+                limits.require_within(len(line), limits.MAX_TEXT_BYTES, f"line {number} is longer")
                 yield line

@@ -6,7 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from hybrid.documents.decoding import decode, detect_encoding
+from hybrid.documents.decoding import text_of
+from hybrid.documents.model import UnreadableFileError
 from hybrid.errors import HybridError
 
 _QRELS = ("qrels/test.tsv", "qrels/dev.tsv", "qrels/train.tsv")
@@ -33,8 +34,10 @@ def read_dataset(folder: Path) -> Dataset:
 
 
 def _lines(path: Path) -> list[str]:
-    data = path.read_bytes()
-    return decode(data, detect_encoding(data) or "utf-8").split("\n")
+    try:
+        return text_of(path.read_bytes()).split("\n")
+    except UnreadableFileError:
+        raise HybridError(f"{path} is not text; give a folder in BEIR's layout") from None
 
 
 def _read_queries(path: Path) -> dict[str, str]:

@@ -40,8 +40,8 @@ class SegmentBuilder:
 
     def add(self, document: Document) -> None:
         self._stored.add(document)
-        for passage in document.passages:
-            self._lexical.add(passage.text)
+        for number, passage in enumerate(document.passages):
+            self._lexical.add(passage.text, "" if number else document.names)
             self._characters += len(passage.text)
 
     def finish(self) -> dict[str, Array]:

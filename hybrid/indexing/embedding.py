@@ -51,9 +51,9 @@ def embed_now(reader: Reader, snapshot: Snapshot, passages: Sequence[int], job: 
 
 def _incomplete(reader: Reader, job: Job) -> DenseIndex | None:
     dense = reader.dense(reader.view())
-    if dense is None or len(dense.embedded_passages) == dense.snapshot.live_passages:
+    if dense is None or len(dense.embedded_passages) == dense.snapshot.text_passages:
         return None
-    job.report("embedding", len(dense.embedded_passages), dense.snapshot.live_passages)
+    job.report("embedding", len(dense.embedded_passages), dense.snapshot.text_passages)
     return dense
 
 

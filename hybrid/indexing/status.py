@@ -19,8 +19,14 @@ def counts_of(reader: Reader, view: View) -> Counts:
     commit, files = view.snapshot.commit, view.snapshot.files
     notes = commit.notes[files.start : files.stop]
     skipped = len(notes) - notes.count("")
-    unread = sum(1 for file in files if commit.notes[file] and not commit.packed_spans[file]) if skipped else 0
-    return Counts(len(files) - unread, view.snapshot.live_passages, reader.embedded_share(view), skipped)
+    read = sum(commit.were_read[files.start : files.stop])
+    return Counts(read, view.snapshot.text_passages, reader.embedded_share(view), skipped)
+
+
+def skipped_in(reader: Reader, view: View) -> list[Skipped]:
+    commit, roots = view.snapshot.commit, reader.index.shown_roots
+    noted = (file for file in view.snapshot.files if commit.notes[file])
+    return [Skipped(split_path(os.fsdecode(commit.paths[file]), roots)[1], commit.notes[file]) for file in noted]
 
 
 def status_of(reader: Reader, job: Job) -> Status:
@@ -41,7 +47,7 @@ def status_of(reader: Reader, job: Job) -> Status:
         **vars(listing_of(index)),
         index=str(index.path),
         files=counts.files,
-        documents=snapshot.live_documents,
+        documents=snapshot.live_documents - (snapshot.live_passages - snapshot.text_passages),
         passages=counts.passages,
         embedded=counts.embedded,
         precision=(manifest.precision or "sentence-transformers") if manifest else "",
@@ -52,9 +58,5 @@ def status_of(reader: Reader, job: Job) -> Status:
         bytes_per_posting=size.postings_bytes / size.postings if size.postings else 0.0,
         pending_files=pending,
         refresh_lag_seconds=0.0 if is_current else reader.catalog.seconds_since_current(),
-        skipped=[
-            Skipped(split_path(os.fsdecode(commit.paths[file]), index.shown_roots)[1], commit.notes[file])
-            for file in snapshot.files
-            if commit.notes[file]
-        ],
+        skipped=skipped_in(reader, view),
     )

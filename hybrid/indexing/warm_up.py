@@ -12,6 +12,7 @@ from hybrid.dense.scan import passages_of_rows
 from hybrid.dense.vectors import VectorStore
 from hybrid.documents.cuts import MAX_LENGTH
 from hybrid.documents.cutter import cut_document
+from hybrid.documents.extract import Extract
 from hybrid.indexing.batch import Batch
 from hybrid.lexical.index import LexicalIndex
 from hybrid.progress import Job
@@ -37,7 +38,7 @@ def compile_kernels(job: Job) -> None:
 
 
 def _use_kernels(folder: Path) -> Iterator[None]:
-    document, terms = cut_document("word " * MAX_LENGTH), parse("+word").terms
+    document, terms = cut_document(Extract("word " * MAX_LENGTH)), parse("+word").terms
     yield
     catalog, spans = Catalog(folder), list[Span]()
     batch = Batch(catalog)
@@ -48,7 +49,7 @@ def _use_kernels(folder: Path) -> Iterator[None]:
     snapshot = Snapshot(folder, catalog.read())
     lexical = LexicalIndex(snapshot)
     yield
-    lexical.explain_term(0, 1, lexical.document_frequencies(terms)[0], DEFAULTS)
+    lexical.explain_term(terms[0], 0, (1, 1), lexical.document_frequencies(terms)[0], DEFAULTS)
     yield
     lexical.required_documents(terms, all_words=False)
     yield

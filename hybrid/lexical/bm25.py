@@ -23,7 +23,8 @@ def saturation(k1: float, b: float, average_length: float) -> tuple[float, float
 
 @inlined
 def idf(df: int, passages: int) -> float:
-    return math.log(1 + (passages - df + 0.5) / (df + 0.5))
+    """Files without text are not among `passages`, though their names count in df."""
+    return math.log(1 + (max(passages - df, 0) + 0.5) / (df + 0.5))
 
 
 @inlined

@@ -32,7 +32,7 @@ SEGMENT = np.dtype(
     ]
 )
 
-_EXACT = ord("=")
+_EXACT, _FAVOURED = ord("="), ord("~")
 _BYTES = np.dtype(np.uint8)
 
 
@@ -40,11 +40,14 @@ class Lists(NamedTuple):
     addresses: Array
     """By segment and term; NO_LIST where the segment has no live posting of it."""
     df: Array
+    is_favoured_form: Array
+    """The typed form of the term before it, which shares that term's weight."""
 
 
-def pack_terms(terms: Sequence[Term]) -> Array:
-    """Each term's label, and a NUL."""
-    return np.frombuffer("".join([f"{term.label}\0" for term in terms]).encode(), _BYTES)
+def pack_terms(terms: Sequence[Term], with_forms: bool = False) -> Array:
+    """Each term's label and a NUL; `with_forms`, also ~, the form and a NUL where it favours that."""
+    labels = [f"{t.label}\0~{t.form}\0" if with_forms and t.favours_form else f"{t.label}\0" for t in terms]
+    return np.frombuffer("".join(labels).encode(), _BYTES)
 
 
 @kernel
@@ -52,11 +55,12 @@ def look_up(segments: Array, terms: Array) -> Lists:
     count = 0
     for byte in terms:
         count += byte == 0
-    lists = Lists(np.zeros((len(segments), count), np.int64), np.zeros(count, np.int64))
+    lists = Lists(np.zeros((len(segments), count), np.int64), np.zeros(count, np.int64), np.zeros(count, np.bool_))
     cursor = np.empty(1, CURSOR)
     start = 0
     for term in range(count):
-        column = FORM_LIST if terms[start] == _EXACT else STEM_LIST
+        lists.is_favoured_form[term] = terms[start] == _FAVOURED
+        column = FORM_LIST if terms[start] == _EXACT or terms[start] == _FAVOURED else STEM_LIST
         start = stop = start + (column == FORM_LIST)
         while terms[stop]:
             stop += 1

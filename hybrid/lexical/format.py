@@ -1,6 +1,6 @@
 """The byte format of the inverted index, and the small codecs that its writer and reader share.
 
-    lengths    uint16 a passage: its exact number of words
+    lengths    uint16 a passage: its exact number of words, without the extra ones (see text/tokenizer.py)
     terms      UTF-8, sorted and joined: every stem and every written form
     entries    four uint32 a term, after a row of zeros: where its text ends in `terms`, where the list of that
                stem starts in `postings`, where the list of that form starts, where the stem's positions start
@@ -40,13 +40,14 @@ MAX_TAIL_POSTING_BYTES = 5 + 3
 
 # What a bound's two bytes stand for: 1 / frequency, where 255 means "or more", and a ratio in sixteenths of an octave.
 INVERSE_FREQUENCIES = np.array([1.0, *(1 / frequency for frequency in range(1, 255)), 0.0])
-RATIOS = 2.0 ** (np.arange(256) / 16) * (1 - 1e-9)
+# With extra words a ratio can be below 1, so the lowest code stands for 0.
+RATIOS = np.array([0.0, *(2 ** (code / 16) * (1 - 1e-9) for code in range(1, 256))])
 
 
 @inlined
 def write_bound(at: int, highest_frequency: int, lowest_ratio: float) -> None:
     store_u8(at, min(highest_frequency, 255))
-    store_u8(at + 1, min(int(np.log2(lowest_ratio) * 16), 255))
+    store_u8(at + 1, min(int(np.log2(max(lowest_ratio, 1.0)) * 16), 255))
 
 
 @inlined

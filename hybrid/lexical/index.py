@@ -47,12 +47,12 @@ class LexicalIndex:
             self._deletions[segment.id] = known if known and np.array_equal(known.runs, deletions.runs) else deletions
             rows.append(_segment_row(segment, base, self._deletions[segment.id]))
         lengths = snapshot.column("lengths", np.uint16)
-        average = int(lengths.sum(where=snapshot.is_live, dtype=np.int64)) / max(snapshot.live_passages, 1)
-        self._corpus = Corpus(np.array(rows, SEGMENT), snapshot.layout, lengths, snapshot.live_passages, average or 1.0)
+        average = int(lengths.sum(where=snapshot.is_live, dtype=np.int64)) / max(snapshot.text_passages, 1)
+        self._corpus = Corpus(np.array(rows, SEGMENT), snapshot.layout, lengths, snapshot.text_passages, average or 1.0)
 
     def required_documents(self, terms: Sequence[Term], all_words: bool) -> Required | None:
         """The documents that hold every required term; None if no term is required."""
-        required = [term for term in terms if all_words or term.required]
+        required = [term for term in terms if term.required or (all_words and not term.is_part)]
         if not required:
             return None
         return Required(*intersect(self._corpus.segments, self._corpus.layout, pack_terms(required)))
@@ -67,20 +67,23 @@ class LexicalIndex:
         within: Array | None = None,
         floor: int = NO_FLOOR,
     ) -> Ranking:
-        k = min(k, self._corpus.live_passages)
+        k = min(k, self._snapshot.live_passages)
         if not k or (within is not None and not len(within)):
             return NOTHING
-        packed, documents = pack_terms(terms), _EVERYWHERE if within is None else within
-        k1, b = float(settings.k1), float(settings.b)
-        return Ranking._make(top_passages(self._corpus, packed, k1, b, k, by_document, floor, documents))
+        packed, documents = pack_terms(terms, settings.form_share > 0), _EVERYWHERE if within is None else within
+        knobs = float(settings.k1), float(settings.b), float(settings.form_share)
+        return Ranking._make(top_passages(self._corpus, packed, *knobs, k, by_document, floor, documents))
 
     def document_frequencies(self, terms: Sequence[Term]) -> list[int]:
         frequencies: list[int] = look_up(self._corpus.segments, pack_terms(terms)).df.tolist()
         return frequencies
 
-    def explain_term(self, passage: int, frequency: int, df: int, settings: Settings) -> tuple[float, float]:
-        """A term's idf, and its share of a passage's score."""
-        return _explain_term(self._corpus, passage, frequency, df, float(settings.k1), float(settings.b))
+    def explain_term(
+        self, term: Term, passage: int, frequencies: tuple[int, int], df: int, settings: Settings
+    ) -> tuple[float, float]:
+        """A term's idf, and its part of a passage's score, from the frequencies of the term and of its typed form."""
+        share = float(settings.form_share) if term.favours_form else 0.0
+        return _explain_term(self._corpus, passage, *frequencies, df, float(settings.k1), float(settings.b), share)
 
     def size(self) -> LexicalSize:
         files = [segment.file for segment in self._snapshot.segments]
@@ -108,7 +111,12 @@ def _segment_row(segment: Segment, base: int, deletions: _Deletions) -> tuple[in
 
 
 @kernel
-def _explain_term(corpus: Corpus, passage: int, frequency: int, df: int, k1: float, b: float) -> tuple[float, float]:
+def _explain_term(
+    corpus: Corpus, passage: int, frequency: int, form_frequency: int, df: int, k1: float, b: float, form_share: float
+) -> tuple[float, float]:
     scorer = bm25.Scorer(corpus.lengths, *bm25.saturation(k1, b, corpus.average_length))
-    score = bm25.term_score(scorer, bm25.term_weight(df, corpus.live_passages, k1), frequency, passage)
-    return bm25.idf(df, corpus.live_passages), score / SCORE_UNIT
+    weight = bm25.term_weight(df, corpus.text_passages, k1)
+    score = bm25.term_score(scorer, weight * (1 - form_share), frequency, passage)
+    if form_share and form_frequency:
+        score += bm25.term_score(scorer, weight * form_share, form_frequency, passage)
+    return bm25.idf(df, corpus.text_passages), score / SCORE_UNIT

@@ -30,20 +30,20 @@ from hybrid.lexical.cursor import (
     skip_entry,
     work_done,
 )
-from hybrid.lexical.dictionary import look_up
+from hybrid.lexical.dictionary import Lists, look_up
 from hybrid.lexical.format import BLOCK, NO_LIST, SKIP_BOUND
 from hybrid.store.snapshot import Layout
 from hybrid.store.top_k import THRESHOLD, collector_size, finish_collecting, offer, start_collecting
 
 WINDOW = 64 * 64  # one word of bits tells which words of `touched` are in use
-_GIVEN_BATCH = 256  # given candidates are finished this many at a time, so that the threshold rises between
+_FIRST_WINDOW = 256  # nothing is pruned until k passages are found, so the windows start small
 
 
 class Corpus(NamedTuple):
     segments: Array
     layout: Layout
     lengths: Array
-    live_passages: int
+    text_passages: int
     average_length: float
 
 
@@ -62,7 +62,15 @@ class _Search(NamedTuple):
 
 @kernel
 def top_passages(
-    corpus: Corpus, terms: Array, k1: float, b: float, k: int, by_document: bool, floor: int, within: Array
+    corpus: Corpus,
+    terms: Array,
+    k1: float,
+    b: float,
+    form_share: float,
+    k: int,
+    by_document: bool,
+    floor: int,
+    within: Array,
 ) -> tuple[Array, Array, int, int, int]:
     """The fields of a Ranking. `within`, unless it is empty, lists the only documents that count, in rising order."""
     lists = look_up(corpus.segments, terms)
@@ -81,7 +89,7 @@ def top_passages(
             if lists.addresses[number, term] != NO_LIST:
                 cursor = cursors[term]
                 open_cursor(cursor, segment, lists.addresses[number, term])
-                cursor.weight = term_weight(lists.df[term], corpus.live_passages, k1)
+                cursor.weight = _weight(lists, term, corpus.text_passages, k1, form_share)
                 cursor.bound = cursor.ceiling = score_bound(cursor.weight, damping(scorer, cursor.list_bound))
                 order[present], present = term, present + 1
         search = _Search(
@@ -96,11 +104,19 @@ def top_passages(
 
 
 @inlined
+def _weight(lists: Lists, term: int, passages: int, k1: float, form_share: float) -> float:
+    if lists.is_favoured_form[term]:
+        return term_weight(lists.df[term - 1], passages, k1) * form_share
+    has_form = term + 1 < len(lists.df) and lists.is_favoured_form[term + 1]
+    return term_weight(lists.df[term], passages, k1) * (1 - form_share if has_form else 1.0)
+
+
+@inlined
 def _score_windows(search: _Search, segment: Record) -> int:
-    scored = 0
+    scored, size = 0, _FIRST_WINDOW if search.top[THRESHOLD] == 1 else WINDOW
     start = _next_window(search, segment.base)
     while start < segment.stop:
-        stop = min(start + WINDOW, segment.stop)
+        stop = min(start + size, segment.stop)
         for term in search.terms:
             search.cursors[term].bound = _window_bound(search.cursors[term], search.scorer, start, stop)
         total = _sort_by_bound(search)
@@ -114,7 +130,7 @@ def _score_windows(search: _Search, segment: Record) -> int:
             count = _find_candidates(search, optional, total, optional_total, start, stop)
             scored += count
             _finish_candidates(search, count, optional, optional_total)
-        start = _next_window(search, stop)
+        start, size = _next_window(search, stop), min(4 * size, WINDOW)
     return scored
 
 
@@ -129,7 +145,7 @@ def _score_documents(search: _Search, segment: Record, documents: Array) -> int:
             for passage in range(first, search.layout.first_passage[document + 1]):
                 search.candidates[count], search.scores[count] = passage, 0
                 count, scored = count + 1, scored + 1
-                if count == _GIVEN_BATCH:
+                if count == _FIRST_WINDOW:
                     _finish_candidates(search, count, len(search.terms), total)
                     count = 0
     _finish_candidates(search, count, len(search.terms), total)

@@ -23,6 +23,15 @@ from hybrid.lexical.format import (
 )
 
 NO_TERM = -1
+EXTRA = 1 << 31
+
+
+class Stream(NamedTuple):
+    words: Array
+    """The passages' word numbers back to back. Those marked EXTRA share the position of the word before them."""
+    word_counts: Array
+    lengths: Array
+    """By passage, as `word_counts` is, but without the extra words."""
 
 
 class Occurrences(NamedTuple):
@@ -48,31 +57,32 @@ class _List(NamedTuple):
     position_ends: Array
 
 
-def encode_lists(
-    words: Array, lengths: Array, term_of_word: Array, terms: int, base: int, positions: bool
-) -> EncodedLists:
-    """`words` holds the passages' word numbers back to back. List offsets count from `base`."""
-    occurrences = Occurrences(*_invert(words, lengths, term_of_word, terms))
+def encode_lists(stream: Stream, term_of_word: Array, terms: int, base: int, positions: bool) -> EncodedLists:
+    """List offsets count from `base`."""
+    occurrences = Occurrences(*_invert(stream, term_of_word, terms))
     # Worst cases. Pages that are never written take no memory.
     postings = np.empty(len(occurrences.passages) * MAX_TAIL_POSTING_BYTES + terms * MAX_HEADER_BYTES, np.uint8)
     position_bytes = np.empty(len(occurrences.passages) * 3 if positions else 0, np.uint8)
-    return EncodedLists(*_encode(occurrences, lengths, postings, position_bytes, base))
+    return EncodedLists(*_encode(occurrences, stream.lengths, postings, position_bytes, base))
 
 
 @kernel
-def _invert(words: Array, lengths: Array, term_of_word: Array, terms: int) -> tuple[Array, Array, Array]:
+def _invert(stream: Stream, term_of_word: Array, terms: int) -> tuple[Array, Array, Array]:
     """A counting sort. While it fills, starts[t + 1] is where term t's next occurrence goes."""
     starts = np.zeros(terms + 2, np.int64)
-    for word in words:
-        if term_of_word[word] != NO_TERM:
-            starts[term_of_word[word] + 2] += 1
+    for word in stream.words:
+        term = term_of_word[word & (EXTRA - 1)]
+        if term != NO_TERM:
+            starts[term + 2] += 1
     for term in range(2, terms + 2):
         starts[term] += starts[term - 1]
     passages, positions = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.uint16)
     at = 0
-    for passage in range(len(lengths)):
-        for position in range(lengths[passage]):
-            term = term_of_word[words[at]]
+    for passage in range(len(stream.lengths)):
+        position = -1
+        for _ in range(stream.word_counts[passage]):
+            term = term_of_word[stream.words[at] & (EXTRA - 1)]
+            position = max(position + (stream.words[at] < EXTRA), 0)
             at += 1
             if term != NO_TERM:
                 passages[starts[term + 1]], positions[starts[term + 1]] = passage, position

@@ -18,7 +18,7 @@ class Vocabulary:
 
     def number(self, text: bytes, spans: Array) -> Array:
         """The number of the word at each span."""
-        self._text = _with_room(self._text, self._ends[self.count] + len(text))
+        self._text = _with_room(self._text, self._ends[self.count] + 3 * len(text))  # a byte is in at most three words
         self._ends = _with_room(self._ends, self.count + len(spans) + 1)
         if len(self._slots) < 1.5 * (self.count + len(spans)):
             self._slots = hash_slots(self._text, self._ends[: self.count + 1], 4 * (self.count + len(spans)))

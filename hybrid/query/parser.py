@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hybrid.errors import HybridError
-from hybrid.text.analyzer import Token, analyze, fold, stem
+from hybrid.text.analyzer import Token, analyze, fold, is_russian, stem
 from hybrid.text.stop_words import STOP_WORDS
 from hybrid.text.tokenizer import is_one_word
 
@@ -21,9 +21,16 @@ class Term:
     """What the index is asked for: a stem, or = and a form."""
     form: str
     required: bool
+    is_part: bool = False
+    """Of a name or number whose whole is a term too. Only the whole can be required."""
 
     def matches(self, token: Token) -> bool:
         return self.label in (token.stem, f"={token.form}")
+
+    @property
+    def favours_form(self) -> bool:
+        """Russian stems merge different words, such as уголь and угол, so the form that was typed counts for more."""
+        return is_russian(self.form) and self.label[0] != "="
 
 
 class Query(NamedTuple):
@@ -58,7 +65,15 @@ def _parse_chunk(chunk: str, plain: bool) -> tuple[str, list[tuple[Term, bool]]]
     text = chunk.encode(errors="replace").decode()  # arguments that are not UTF-8 arrive with lone surrogates
     signs = "" if plain or not (match := _OPERATORS.match(text)) else match[0]
     text = text[len(signs) :]
-    return text, [_term(text[token.start : token.end], signs) for token in analyze(text)]
+    terms, tokens = [], analyze(text)
+    wholes = [token for token in tokens if token.is_extra]
+    in_a_whole = {offset for whole in wholes for offset in range(whole.start, whole.end)}
+    for token in tokens:
+        is_part = not token.is_extra and token.end - 1 in in_a_whole
+        if not (is_part and "=" in signs):
+            terms.append(_term(text[token.start : token.end], "" if is_part else signs))
+            terms[-1][0].is_part = is_part
+    return text, terms
 
 
 def _term(word: str, signs: str) -> tuple[Term, bool]:

@@ -15,6 +15,7 @@ from hybrid.results import (
     Location,
     QueryTerm,
     Results,
+    Span,
     Stats,
     TermScore,
 )
@@ -31,7 +32,7 @@ class HitBuilder:
         self._snapshot = search.view.snapshot
         self._frequencies = search.view.lexical.document_frequencies(search.query.terms)
         self._is_current: dict[int, bool] = {}
-        self._matches: dict[int, tuple[StoredPassage, list[list[Token]]]] = {}
+        self._matches: dict[int, tuple[StoredPassage, str, list[list[Token]]]] = {}
 
     def results(self, text: str, k: int, compare: bool, pending_files: int, started: float) -> Results:
         search, wanted = self.search, k
@@ -71,27 +72,27 @@ class HitBuilder:
         )
 
     def lexical_side(self, placed: Placed, rrf: float, returned: bool = True) -> LexicalSide:
-        stored, matches = self._read(placed.passage)
-        terms = []
+        _, searched, matches = self._read(placed.passage)
+        terms, lexical = [], self.search.view.lexical
         for term, df, tokens in zip(self.search.query.terms, self._frequencies, matches, strict=True):
             if tokens:
-                idf, score = self.search.view.lexical.explain_term(
-                    placed.passage, len(tokens), df, self.search.settings
-                )
-                written = stored.passage.text[tokens[0].start : tokens[0].end]
-                terms.append(TermScore(term.label, written, len(tokens), df, idf, score))
+                frequencies = len(tokens), sum(token.form == term.form for token in tokens)
+                idf, score = lexical.explain_term(term, placed.passage, frequencies, df, self.search.settings)
+                written = searched[tokens[0].start : tokens[0].end]
+                terms.append(TermScore(term.label, written, len(tokens), df, idf, score, frequencies[1]))
         return LexicalSide(placed.rank, placed.score, rrf, placed.passage, terms, returned=returned)
 
     def excerpt(self, passage: int) -> Excerpt:
-        stored, matches = self._read(passage)
-        text, line, headings = stored.passage
-        spans = sorted({(token.start, token.end) for tokens in matches for token in tokens})
+        stored, _, matches = self._read(passage)
+        text, line, headings, place = stored.passage
+        spans = _joined((token.start, token.end) for tokens in matches for token in tokens if token.end <= len(text))
+        kind, _, label = (place or (f"line {line}" if line else f"section {headings}")).partition(" ")
         lines_down = text.count("\n", 0, spans[0][0]) if spans and not stored.document_id else 0
         return Excerpt(
             passage=passage,
             line=line or None,
             match_line=line + lines_down if line else None,
-            location=Location("line", str(line)) if line else Location("section", headings),
+            location=Location(kind, label),
             headings=headings,
             text=text,
             word_matches=spans,
@@ -126,6 +127,8 @@ class HitBuilder:
             root=root,
             path=path,
             title=stored.title,
+            date=stored.date or None,
+            skipped=self._snapshot.commit.notes[self._snapshot.file_of(shown)],
             score=candidate.score,
             lexical=self.lexical_side(lexical, candidate.lexical_rrf) if lexical else None,
             dense=DenseSide(dense.rank, dense.score, candidate.dense_rrf, dense.passage) if dense else None,
@@ -136,14 +139,25 @@ class HitBuilder:
             origin=self,
         )
 
-    def _read(self, passage: int) -> tuple[StoredPassage, list[list[Token]]]:
-        """The passage, and each term's occurrences in it."""
+    def _read(self, passage: int) -> tuple[StoredPassage, str, list[list[Token]]]:
+        """The passage, all the text that was indexed for it, and each term's occurrences there."""
         if passage not in self._matches:
-            stored = self._snapshot.passage(passage)
-            texts = {term.label.removeprefix("=") for term in self.search.query.terms}
-            tokens = [token for token in analyze(stored.passage.text) if token.stem in texts or token.form in texts]
-            self._matches[passage] = stored, [list(filter(term.matches, tokens)) for term in self.search.query.terms]
+            stored, terms = self._snapshot.passage(passage), self.search.query.terms
+            searched, texts = f"{stored.passage.text}\n{stored.names}", {term.label.removeprefix("=") for term in terms}
+            tokens = [token for token in analyze(searched) if token.stem in texts or token.form in texts]
+            self._matches[passage] = stored, searched, [list(filter(term.matches, tokens)) for term in terms]
         return self._matches[passage]
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that overlap or touch made one."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
 
 
 def locate(snapshot: Snapshot, passage: int, roots: Iterable[Path]) -> tuple[str, str]:

@@ -105,7 +105,7 @@ class Search:
         )
 
     def _ask_dense(self, k: int) -> Ranking:
-        if not self.query.natural_text or not self.view.snapshot.live_passages:
+        if not self.query.natural_text or not self.view.snapshot.text_passages:
             return NOTHING
         self.dense = self.reader.dense(self.view)
         try:
@@ -126,4 +126,5 @@ class Search:
             return self.dense.top(self.vector, k, by_document=self.by_document, graph=graph, within=self.dense_within)
 
     def _is_pending(self, passage: int) -> bool:
-        return self.dense is None or not self.dense.is_embedded(passage)
+        is_embedded = self.dense is not None and self.dense.is_embedded(passage)
+        return bool(self.view.snapshot.has_text[passage]) and not is_embedded

@@ -94,7 +94,7 @@ class Reader:
     def embedded_share(self, view: View) -> float:
         dense = self.dense(view)
         return (
-            (dense.embedded_count if dense else 0) / view.snapshot.live_passages if view.snapshot.live_passages else 1.0
+            (dense.embedded_count if dense else 0) / view.snapshot.text_passages if view.snapshot.text_passages else 1.0
         )
 
     def graph(self, dense: DenseIndex) -> Graph | None:

@@ -30,11 +30,11 @@ Span = tuple[int, int, int]
 
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS files (
-        path BLOB PRIMARY KEY, stamp INTEGER, settled INTEGER, digest INTEGER, note TEXT, spans BLOB
+        path BLOB PRIMARY KEY, stamp INTEGER, settled INTEGER, digest INTEGER, note TEXT, spans BLOB, was_read INTEGER
     ) WITHOUT ROWID""",
     "CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID",
 )
-_READ_FILES = "SELECT path, stamp, settled, digest, note, spans FROM files ORDER BY path"
+_READ_FILES = "SELECT path, stamp, settled, digest, note, spans, was_read FROM files ORDER BY path"
 _BUSY_SECONDS = 30
 _NOT_DAMAGE = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY", "PERM", "NOMEM")
 
@@ -47,6 +47,8 @@ class FileRow(NamedTuple):
     note: str
     """Why the file, or a part of it, was skipped."""
     spans: bytes
+    was_read: bool = True
+    """If not, its spans hold its name only."""
 
     def span_list(self) -> list[Span]:
         spans: list[Span] = np.frombuffer(self.spans, SPAN).tolist()
@@ -68,6 +70,7 @@ class Commit:
     digests: tuple[int, ...] = ()
     notes: tuple[str, ...] = ()
     packed_spans: tuple[bytes, ...] = ()
+    were_read: tuple[bool, ...] = ()
 
     @property
     def checksum(self) -> str:
@@ -78,7 +81,7 @@ class Commit:
         return self.row(file) if self.paths[file : file + 1] == (path,) else None
 
     def row(self, file: int) -> FileRow:
-        columns = (self.paths, self.stamps, self.settled, self.digests, self.notes, self.packed_spans)
+        columns = (self.paths, self.stamps, self.settled, self.digests, self.notes, self.packed_spans, self.were_read)
         return FileRow._make(column[file] for column in columns)
 
     def files_under(self, path: Path) -> range:
@@ -109,7 +112,7 @@ class Commit:
         """SQLite does not notice a flipped bit inside a value."""
         digest = xxhash.xxh3_64(repr(sorted(item for item in self.meta.items() if item[0] != "checksum")).encode())
         digest.update(b"\0".join(self.paths))
-        digest.update(np.array([self.stamps, self.settled, self.digests], "<i8").data)
+        digest.update(np.array([self.stamps, self.settled, self.digests, self.were_read], "<i8").data)
         digest.update("\0".join(self.notes).encode())
         digest.update(b"\0".join(self.packed_spans))
         return digest.hexdigest()
@@ -148,7 +151,7 @@ class Catalog:
             for statement in _SCHEMA:
                 connection.execute(statement)
             connection.executemany("DELETE FROM files WHERE path = ?", ((path,) for path in remove))
-            connection.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", put)
+            connection.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", put)
             connection.executemany("REPLACE INTO meta VALUES (?, ?)", (meta or {}).items())
             new_meta = dict(connection.execute("SELECT key, value FROM meta"))
             commit = Commit(new_meta, *zip(*connection.execute(_READ_FILES), strict=True))

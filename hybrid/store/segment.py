@@ -1,6 +1,7 @@
 """A segment's stored side: its passages in compressed blocks, and which document each belongs to.
 
-text             Zstandard frames, each of whole passages as NUL-separated fields: id, title, headings, line, text
+text             Zstandard frames, each of whole passages as NUL-separated fields: the document's id, title,
+                     date and (in its first passage) names; the passage's headings, line, place and text
 block_offsets    uint64, where each frame starts in `text`, and where the last ends
 block_passages   uint32, each frame's first passage, and the number of passages
 document_starts  uint32, each document's first passage, and the number of passages
@@ -17,18 +18,20 @@ import numpy as np
 import zstandard
 
 from hybrid.compiled.jit import Array
-from hybrid.documents.model import Document, Passage, embedded_text, embedding_key
+from hybrid.documents.model import Document, Passage, embedding_key
 from hybrid.store.paged_file import PagedFile
 
 SEGMENT_SUFFIX = ".segment"
 
 _BLOCK_BYTES = 24 << 10  # a hit costs one block's decompression, about 20 µs
-_FIELDS = 5
+_FIELDS = 8
 
 
 class StoredPassage(NamedTuple):
     document_id: str
     title: str
+    date: str
+    names: str
     passage: Passage
 
 
@@ -50,9 +53,11 @@ class StoredTextWriter:
         return len(self._document_starts) - 1
 
     def add(self, document: Document) -> None:
+        about, names = f"{document.id}\0{document.title}\0{document.date}", document.names
         for passage in document.passages:
-            self._embedding_keys.append(embedding_key(embedded_text(document.title, passage)))
-            record = f"{document.id}\0{document.title}\0{passage.headings}\0{passage.line}\0{passage.text}".encode()
+            self._embedding_keys.append(embedding_key(document.title, passage))
+            text, line, headings, place = passage
+            record, names = f"{about}\0{names}\0{headings}\0{line}\0{place}\0{text}".encode(), ""
             self._block.append(record)
             self._block_bytes += len(record)
             if self._block_bytes >= _BLOCK_BYTES:
@@ -92,12 +97,13 @@ class Segment:
     def passage(self, number: int) -> StoredPassage:
         block = int(self._block_passages.searchsorted(number, "right")) - 1
         at = (number - int(self._block_passages[block])) * _FIELDS
-        document_id, title, headings, line, text = map(bytes.decode, self._block(block)[at : at + _FIELDS])
-        return StoredPassage(document_id, title, Passage(text, int(line), headings))
+        *about, headings, line, place, text = map(bytes.decode, self._block(block)[at : at + _FIELDS])
+        return StoredPassage._make([*about, Passage(text, int(line), headings, place)])
 
     def document(self, number: int) -> Document:
         stored = [self.passage(passage) for passage in range(*self.document_starts[number : number + 2].tolist())]
-        return Document(stored[0].document_id, stored[0].title, [each.passage for each in stored])
+        first = stored[0]
+        return Document(first.document_id, first.title, [each.passage for each in stored], first.date, first.names)
 
 
 def _block_reader(file: PagedFile) -> Callable[[int], list[bytes]]:

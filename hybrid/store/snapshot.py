@@ -1,6 +1,5 @@
 """One commit, opened for reading, with passages and documents numbered across all its segments."""
 
-import functools
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybrid.compiled.jit import Array
+from hybrid.documents.model import NO_VECTOR
 from hybrid.store.catalog import Commit
 from hybrid.store.segment import Segment, StoredPassage
 
@@ -54,10 +54,9 @@ class Snapshot:
         self.layout = Layout(np.repeat(np.arange(len(sizes), dtype=np.int32), sizes), first_passage, order)
         self.is_live: Array = np.repeat(order != DELETED, sizes)
         self.live_passages = int(np.count_nonzero(self.is_live))
-
-    @functools.cached_property
-    def embedding_keys(self) -> Array:
-        return self.column("embedding_keys", np.int64)
+        self.embedding_keys = self.column("embedding_keys", np.int64)
+        self.has_text: Array = self.is_live & (self.embedding_keys != NO_VECTOR)
+        self.text_passages = int(np.count_nonzero(self.has_text))
 
     def column(self, name: str, dtype: type) -> Array:
         """An array that has one value a passage, joined across the segments."""

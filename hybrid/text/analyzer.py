@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import Stemmer
 
-from hybrid.text.tokenizer import INVISIBLE, word_spans
+from hybrid.text import irregular
+from hybrid.text.tokenizer import INVISIBLE, IS_EXTRA, word_spans
 
 # Indexes record this, and are rebuilt when it changes. Raise the number with any change to tokens, forms or stems.
 ANALYZER_VERSION = f"1 snowball {Stemmer.version()}"
@@ -22,6 +23,7 @@ _PLAIN_RUSSIAN = re.compile("[А-я]+")
 
 # Without its cache a stemmer holds no state between calls, so threads can share it.
 _RUSSIAN, _ENGLISH = Stemmer.Stemmer("russian", 0), Stemmer.Stemmer("english", 0)
+_IRREGULAR = irregular.VERBS | {form: _RUSSIAN.stemWord(noun) for form, noun in irregular.NOUNS.items()}
 
 
 class Token(NamedTuple):
@@ -29,19 +31,25 @@ class Token(NamedTuple):
     end: int
     form: str
     stem: str
+    is_extra: bool
+    """The whole of a name or number whose parts came before it."""
 
 
 def fold(word: str) -> str:
     if not (word.isascii() or _PLAIN_RUSSIAN.fullmatch(word)):
         decomposed = unicodedata.normalize("NFD", unicodedata.normalize("NFKC", word).casefold())
-        word = unicodedata.normalize("NFC", _DROPPED.sub("", decomposed))
+        word = unicodedata.normalize("NFC", _DROPPED.sub("", decomposed)).replace("’", "'")
     return word.lower()[:MAX_FORM_LENGTH]
 
 
 def stem(form: str) -> str:
     """Both stemmers cut endings, so the last letter's script chooses between them."""
-    stemmed: str = (_RUSSIAN if "а" <= form[-1:] <= "я" else _ENGLISH).stemWord(form)
+    stemmed: str = _IRREGULAR.get(form) or _RUSSIAN.stemWord(form) if is_russian(form) else _ENGLISH.stemWord(form)
     return stemmed
+
+
+def is_russian(form: str) -> bool:
+    return "а" <= form[-1:] <= "я"
 
 
 def analyze(text: str) -> list[Token]:
@@ -50,8 +58,8 @@ def analyze(text: str) -> list[Token]:
     spans = word_spans(encoded)
     if len(encoded) != len(text):
         character_starts = np.flatnonzero(np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80)
-        spans = np.searchsorted(character_starts, spans)
-    return [Token(start, end, *_form_and_stem(text[start:end])) for start, end in spans.tolist()]
+        spans[:, :IS_EXTRA] = np.searchsorted(character_starts, spans[:, :IS_EXTRA])
+    return [Token(start, end, *_form_and_stem(text[start:end]), extra == 1) for start, end, extra in spans.tolist()]
 
 
 @functools.lru_cache(maxsize=1 << 16)

@@ -1,9 +1,9 @@
 """Function words, as folded forms. They are indexed like any other; only queries and word pairs pass over them."""
 
 _ENGLISH = """
-a about am an and any are as at be been being but by can could did do does for from had has have he her him his how
-i if in into is it its me my of on or our s she should so such t than that the their them then there these they this
-those to was we were what when where which who whom why will with would you your
+a about am an any and are as at be been being but by can could did do does for from had has have he her him his how
+i if in into is it it's its me my no not of on or our she should so such than that the their them then there these
+they this those to was we were what what's when where which who whom why will with would you your
 """
 
 _RUSSIAN = """

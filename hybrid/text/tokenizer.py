@@ -1,4 +1,9 @@
-"""Finds the words in UTF-8 text."""
+"""Finds the words in UTF-8 text.
+
+A word is a run of letters and digits, or one ideograph; camelCase starts a new one; C++, C# and don't stay whole.
+Where words are parts of one name (JavaScript) or one number (1.0.21), the whole follows its last part as an *extra*
+word, which takes no position of its own and adds nothing to the text's length.
+"""
 
 import functools
 import re
@@ -10,26 +15,30 @@ from hybrid.compiled.jit import Array, inlined, kernel
 
 INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"  # the soft hyphen and the joiners: they never break a word
 
-_SEPARATOR, _LETTER, _MARK, _IDEOGRAPH = range(4)
+START, END, IS_EXTRA = range(3)
+
+_SEPARATOR, _MARK, _IDEOGRAPH, _DIGIT, _SMALL, _CAPITAL = range(6)  # letters without case count as small
 _CLASSIFIED = 0x33000  # no letter lies above
 _IDEOGRAPH_RANGES = ((0x3040, 0x3100), (0x3400, 0xA000), (0xF900, 0xFB00), (0x20000, _CLASSIFIED))
-_BELOW_IDEOGRAPHS = re.compile(f"[0-{chr(_IDEOGRAPH_RANGES[0][0] - 1)}]+").fullmatch
+_DOT, _PLUS, _HASH, _APOSTROPHE, _ZERO, _X = map(ord, ".+#'0x")
+_CURLY_APOSTROPHE = tuple("’".encode())
+
+is_one_word = re.compile("[A-ZА-ЯЁ]?[a-zа-яё0-9]+").fullmatch
+"""A quick test, which says no to some words."""
 
 
 def word_spans(text: bytes) -> Array:
-    """A (start, end) row of byte offsets for each word: a run of letters and digits, or one ideograph."""
+    """A row of START, END and IS_EXTRA for each word, in byte offsets."""
     return _find_words(np.frombuffer(text, np.uint8), _character_classes())
-
-
-def is_one_word(text: str) -> bool:
-    """A quick test, which says no to some words."""
-    return text.isalnum() and (text.isascii() or _BELOW_IDEOGRAPHS(text) is not None)
 
 
 @functools.cache
 def _character_classes() -> Array:
-    is_letter = np.strings.isalnum(np.arange(_CLASSIFIED, dtype=np.uint32).view("U1"))
-    classes: Array = is_letter.astype(np.uint8) * np.uint8(_LETTER)
+    characters = np.arange(_CLASSIFIED, dtype=np.uint32).view("U1")
+    is_letter = np.strings.isalnum(characters)
+    classes: Array = is_letter.astype(np.uint8) * np.uint8(_SMALL)
+    classes[is_letter & np.strings.isupper(characters)] = _CAPITAL
+    classes[ord("0") : ord("9") + 1] = _DIGIT
     for start, stop in _IDEOGRAPH_RANGES:
         classes[start:stop][is_letter[start:stop]] = _IDEOGRAPH
     others = np.flatnonzero(~is_letter[:0x3100]).tolist()
@@ -38,35 +47,93 @@ def _character_classes() -> Array:
     return classes
 
 
-@inlined
-def _decode(text: Array, at: int) -> tuple[int, int]:
-    """The code point at an offset of valid UTF-8, and its size in bytes."""
-    code = int(np.int64(text[at]))
-    if code < 0x80:
-        return code, 1
-    size = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
-    code &= 0x7F >> size
-    for following in range(at + 1, at + size):
-        code = code << 6 | text[following] & 0x3F
-    return code, size
-
-
 @kernel
 def _find_words(text: Array, classes: Array) -> Array:
-    spans = np.empty((len(text) // 2 + 1, 2), np.int32)
-    count, at, inside = 0, 0, _SEPARATOR
+    spans = np.empty((len(text) + 1, 3), np.int32)
+    count = at = 0
+    number_start = -1  # of the dotted number that is being read
     while at < len(text):
-        code, size = _decode(text, at)
-        kind = np.int64(classes[code]) if code < _CLASSIFIED else _SEPARATOR
-        if kind != _MARK and (kind != inside or kind == _IDEOGRAPH):
-            if inside != _SEPARATOR:
-                spans[count, 1] = at
-                count += 1
-            if kind != _SEPARATOR:
-                spans[count, 0] = at
-            inside = kind  # type: ignore[assignment]
-        at += size
-    if inside != _SEPARATOR:
-        spans[count, 1] = at
-        count += 1
+        kind, after = _character(text, classes, at)
+        if kind <= _MARK:
+            at = after
+            continue
+        start = part = at
+        while kind != _IDEOGRAPH:
+            following, end = _character(text, classes, after)
+            if following < _DIGIT and following != _MARK:
+                break
+            is_hexadecimal = text[part] == _ZERO and part + 1 < after and text[part + 1] == _X
+            if following == _CAPITAL and not is_hexadecimal and _starts_part(text, classes, kind, end):
+                count, part = _add(spans, count, part, after, False), after
+            kind, after = kind if following == _MARK else following, end
+        if after == start + 1 and kind != _DIGIT:
+            after += _language_sign(text, classes, after)
+        if kind >= _SMALL:
+            after = _after_contraction(text, classes, after)
+        count = _add(spans, count, part, after, False)
+        if part != start:
+            count = _add(spans, count, start, after, True)
+
+        digits = after
+        while digits > start and _character(text, classes, digits - 1)[0] == _DIGIT:
+            digits -= 1
+        if number_start >= 0 and digits != start:  # 1.2b
+            number_start = -1
+        if digits < after < len(text) and text[after] == _DOT and _character(text, classes, after + 1)[0] == _DIGIT:
+            number_start = digits if number_start < 0 else number_start
+        elif number_start >= 0:
+            count, number_start = _add(spans, count, number_start, after, True), -1
+        at = after
     return spans[:count]
+
+
+@inlined
+def _character(text: Array, classes: Array, at: int) -> tuple[int, int]:
+    """The class of the character at an offset, and the offset after it. The end of the text is a separator."""
+    if at >= len(text):
+        return _SEPARATOR, at
+    code, size = int(np.int64(text[at])), 1
+    if code >= 0xC0:
+        size = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+        code &= 0x7F >> size
+        for following in range(at + 1, at + size):
+            code = code << 6 | text[following] & 0x3F
+    return int(np.int64(classes[code])) if code < _CLASSIFIED else _SEPARATOR, at + size
+
+
+@inlined
+def _starts_part(text: Array, classes: Array, before: int, after: int) -> bool:
+    """Whether a capital does: in applySecrets, HTTPServer and utf8Decode, but not in URLs."""
+    second, after = _character(text, classes, after)
+    if before == _SMALL:
+        return second != _DIGIT
+    return second == _SMALL and _character(text, classes, after)[0] == _SMALL
+
+
+@inlined
+def _language_sign(text: Array, classes: Array, at: int) -> int:
+    """The length of a ++ or # after a lone letter."""
+    if at + 1 < len(text) and text[at] == _PLUS and text[at + 1] == _PLUS:
+        return 2
+    return 1 if at < len(text) and text[at] == _HASH and _character(text, classes, at + 1)[0] == _SEPARATOR else 0
+
+
+@inlined
+def _after_contraction(text: Array, classes: Array, at: int) -> int:
+    """Past an apostrophe and one or two Latin letters that end the word, as in don't and we'll; else `at` itself."""
+    if at < len(text) and text[at] == _APOSTROPHE:
+        start = at + 1
+    elif at + 2 < len(text) and (text[at], text[at + 1], text[at + 2]) == _CURLY_APOSTROPHE:
+        start = at + 3
+    else:
+        return at
+    end = start
+    while end < min(start + 2, len(text)) and text[end] < 0x80 and classes[text[end]] >= _SMALL:
+        end += 1
+    return end if end > start and _character(text, classes, end)[0] == _SEPARATOR else at
+
+
+@inlined
+def _add(spans: Array, count: int, start: int, end: int, is_extra: bool) -> int:
+    spans[count, START], spans[count, END], spans[count, IS_EXTRA] = start, end, is_extra
+    return count + 1

@@ -20,7 +20,7 @@ from hybrid.results import Activity, Counts, Hit, Results
 from hybrid.settings import DEFAULTS, MODES, Settings
 from hybrid.tui import engine
 from hybrid.tui.bars import QueryBar, StatusBar
-from hybrid.tui.help import HelpScreen, nothing_found, welcome
+from hybrid.tui.help import TextScreen, keys_text, nothing_found, skipped_text, welcome
 from hybrid.tui.hit_list import HitList
 from hybrid.tui.lists import MainList, SideLists
 from hybrid.tui.opener import command_for
@@ -62,6 +62,7 @@ class HybridApp(App[str]):
         Binding("f5", "all_words", "match any word or all words", key_display="F5"),
         Binding("f6", "pause", "pause or resume embedding", key_display="F6"),
         Binding("f7", "switch_theme", "light or dark", key_display="F7"),
+        Binding("f8", "skipped", "the files that were skipped, and why", key_display="F8"),
         Binding("escape", "back", "step back, or clear the query", key_display="Esc"),
         Binding("ctrl+c,ctrl+q,ctrl+с,ctrl+й", "quit", "quit", key_display="Ctrl+C", priority=True),
     ]
@@ -109,7 +110,7 @@ class HybridApp(App[str]):
         self._engine.close()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action == "quit" or not isinstance(self.screen, HelpScreen)
+        return action == "quit" or not isinstance(self.screen, TextScreen)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.value != one_line(event.value):  # pasted escape codes
@@ -220,7 +221,13 @@ class HybridApp(App[str]):
         self._preview.redraw()
 
     def action_help(self) -> None:
-        self.push_screen(HelpScreen(self.BINDINGS))
+        self.push_screen(TextScreen("Keys", keys_text(self.BINDINGS, palette_of(self))))
+
+    def action_skipped(self) -> None:
+        self._engine.list_skipped()
+
+    def on_skipped_listed(self, event: engine.SkippedListed) -> None:
+        self.push_screen(TextScreen("Skipped files", skipped_text(event.skipped, palette_of(self))))
 
     async def action_back(self) -> None:
         if self.request.compare:

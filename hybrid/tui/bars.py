@@ -86,7 +86,7 @@ class StatusBar(Vertical):
         elif counts:
             left = "paused" if activity.paused and counts.embedded < 1 else vectors.time_left if vectors else ""
             parts.append(f"vectors {percent(counts.embedded)}{f' ({left})' if left else ''}")
-            parts += [f"{counts.skipped:,} skipped"] if counts.skipped else []
+            parts += [f"{counts.skipped:,} skipped (F8)"] if counts.skipped else []
         state = " · ".join(parts) or "starting…"
         self._state.update(Text(state), layout=False)
         keys = _MORE_KEYS if len(state) + len(_MORE_KEYS) + 3 <= self.app.size.width else _KEYS

@@ -10,7 +10,7 @@ from textual.message import Message
 import hybrid
 from hybrid.display.words import short_path
 from hybrid.errors import describe
-from hybrid.results import Activity, Counts, Hit, Results
+from hybrid.results import Activity, Counts, Hit, Results, Skipped
 from hybrid.settings import Mode, Settings
 from hybrid.tui.latest import LatestOnly
 
@@ -61,6 +61,11 @@ class Explained(Message):
     hit: Hit
 
 
+@dataclass
+class SkippedListed(Message):
+    skipped: list[Skipped]
+
+
 class HitsEmbedded(Message):
     pass
 
@@ -75,7 +80,8 @@ class Engine:
         self._launch, self._post = launch, post
         self._collection: hybrid.Collection | None = None
         self._closed = False
-        self._searches, self._explanations, self._embeddings = (LatestOnly(self._report) for _ in range(3))
+        self._threads = [LatestOnly(self._report) for _ in range(4)]
+        self._searches, self._explanations, self._embeddings, self._listings = self._threads
 
     def start(self) -> None:
         threading.Thread(target=self._open, daemon=True).start()
@@ -110,6 +116,13 @@ class Engine:
         if pending and self._launch.embed:
             self._embeddings.submit(work)
 
+    def list_skipped(self) -> None:
+        def work(_: threading.Event) -> None:
+            if self._collection:
+                self._post(SkippedListed(self._collection.skipped()))
+
+        self._listings.submit(work)
+
     def yield_to_typing(self) -> None:
         self._explanations.submit(None)
         self._embeddings.submit(None)
@@ -123,7 +136,7 @@ class Engine:
 
     def close(self) -> None:
         self._closed = True
-        for thread in (self._searches, self._explanations, self._embeddings):
+        for thread in self._threads:
             thread.close()
         if self._collection:
             self._collection.close()

@@ -1,5 +1,6 @@
-"""F1, and what fills the screen while there are no hits."""
+"""The texts behind F1 and F8, and what fills the screen while there are no hits."""
 
+from collections import defaultdict
 from typing import ClassVar
 
 from rich.text import Text
@@ -11,25 +12,44 @@ from textual.widgets import Static
 
 from hybrid.display.palette import GLYPHS, Palette
 from hybrid.display.words import one_line
-from hybrid.results import Counts, Results
-from hybrid.tui.themes import palette_of
+from hybrid.results import Counts, Results, Skipped
+
+_MAX_REASONS, _MAX_PATHS = 100, 20
 
 
-class HelpScreen(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f1,enter", "dismiss")]
+class TextScreen(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f1,f8,enter", "dismiss")]
 
-    def __init__(self, bindings: list[BindingType]) -> None:
+    def __init__(self, title: str, text: Text) -> None:
         super().__init__()
-        self._keys = [
-            (each.key_display, each.description) for each in bindings if isinstance(each, Binding) and each.key_display
-        ]
+        self._heading, self._text = title, text
 
     def compose(self) -> ComposeResult:
-        palette = palette_of(self)
-        keys = Text("\n").join(Text.assemble((f"{key:<12}", "bold"), action) for key, action in self._keys)
-        box = VerticalScroll(Static(Text("\n\n").join([keys, _guide(palette)])))
-        box.border_title, box.border_subtitle = "Keys", "Esc closes"
+        box = VerticalScroll(Static(self._text))
+        box.border_title, box.border_subtitle = self._heading, "Esc closes"
         yield box
+
+
+def keys_text(bindings: list[BindingType], palette: Palette) -> Text:
+    listed = (each for each in bindings if isinstance(each, Binding) and each.key_display)
+    keys = Text("\n").join(Text.assemble((f"{each.key_display:<12}", "bold"), each.description) for each in listed)
+    return Text("\n\n").join([keys, _guide(palette)])
+
+
+def skipped_text(skipped: list[Skipped], palette: Palette) -> Text:
+    """The rarest reasons first: one encrypted report matters more than a thousand photos."""
+    by_reason = defaultdict(list)
+    for each in skipped:
+        by_reason[each.reason].append(each.path)
+    lines = []
+    for reason, paths in sorted(by_reason.items(), key=lambda item: len(item[1]))[:_MAX_REASONS]:
+        lines += [
+            Text(one_line(reason), palette.problem),
+            *(Text(f"  {one_line(path)}") for path in paths[:_MAX_PATHS]),
+        ]
+        lines += [Text(f"  and {len(paths) - _MAX_PATHS:,} more", palette.muted)] if len(paths) > _MAX_PATHS else []
+    footer = Text("\n`hybrid status --skipped` lists them all.", palette.muted)
+    return Text("\n").join([*lines, footer]) if lines else Text("No file was skipped.")
 
 
 def welcome(examples: tuple[str, ...], counts: Counts | None, palette: Palette) -> Text:

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,13 @@ from hybrid.errors import HybridError
 from hybrid.results import Hit
 
 # The system's opener runs scripts and launchers, so only documents go to it.
-_DOCUMENTS = {".html", ".htm", ".xhtml", ".md", ".markdown", ".rst", ".txt"}
+_NOTES = {".md", ".markdown", ".rst", ".txt", ".html", ".htm", ".xhtml", ".eml", ".fb2"}
+_BINARY_DOCUMENT_NAMES = """
+.pdf .djvu .djv .epub .fbz .mobi .zip .rtf .doc .docx .odt .ppt .pptx .odp .xls .xlsx .ods
+.png .jpg .jpeg .gif .mp3 .mp4
+"""
+_BINARY_DOCUMENTS = set(_BINARY_DOCUMENT_NAMES.split())
+_PAGE_OPTIONS = {"evince": "-i", "papers": "-i", "atril": "-i", "xreader": "-i", "okular": "-p", "zathura": "-P"}
 _FALLBACK_EDITORS = ("editor", "nano", "vi", "less", "notepad")
 _GOTO_EDITORS = {"code", "code-insiders", "codium", "cursor"}
 _COLON_EDITORS = {"subl", "zed", "hx", "helix"}
@@ -25,8 +32,13 @@ class Command(NamedTuple):
 
 def command_for(hit: Hit) -> Command:
     chosen = os.environ.get("EDITOR") or os.environ.get("VISUAL") or ""
-    viewer = _system_viewer() if hit.file.suffix.lower() in _DOCUMENTS else None
-    if viewer and (hit.line is None or not chosen.strip()):
+    suffix, viewer = hit.file.suffix.lower(), _system_viewer()
+    if suffix in _BINARY_DOCUMENTS:
+        if viewer is None:
+            raise HybridError(f"there is no desktop to open {hit.file} on")
+        at_page = _viewer_at_page(hit.location.label) if suffix == ".pdf" and hit.location.kind == "page" else None
+        return Command([*(at_page or [viewer]), str(hit.file)], takes_terminal=False)
+    if viewer and suffix in _NOTES and (hit.line is None or not chosen.strip()):
         return Command([viewer, str(hit.file)], takes_terminal=False)
     try:
         editor = shlex.split(chosen, posix=os.name == "posix") or [*filter(shutil.which, _FALLBACK_EDITORS)][:1]
@@ -43,6 +55,17 @@ def _at_line(editor: str, file: str, line: int) -> list[str]:
     if editor in _COLON_EDITORS:
         return [f"{file}:{line}"]
     return [file] if editor in _LINELESS_EDITORS else [f"+{line}", file]
+
+
+def _viewer_at_page(page: str) -> list[str] | None:
+    """The desktop's own choice for PDF, if it is one that takes a page."""
+    if not shutil.which("xdg-mime"):
+        return None
+    asked = subprocess.run(
+        ["xdg-mime", "query", "default", "application/pdf"], capture_output=True, text=True, check=False
+    )
+    viewers = (name for name in _PAGE_OPTIONS if name in asked.stdout.lower() and shutil.which(name))
+    return next(([name, _PAGE_OPTIONS[name], page] for name in viewers), None)
 
 
 def _system_viewer() -> str | None:

@@ -3,12 +3,12 @@
 from rich.console import Console
 from rich.text import Text
 
-from hybrid.display.hit_text import highlighted
+from hybrid.display.hit_text import highlighted, own_place
 from hybrid.display.palette import Palette
 from hybrid.display.words import one_line
 from hybrid.results import Hit
 
-_PROSE = {".md", ".markdown", ".rst", ".txt", ""}
+_PROSE = {".md", ".markdown", ".rst", ".txt", ".org", ".tex", ".pdf", ".djvu", ".eml", ".mbox", ""}
 
 
 def lines_of(hit: Hit, palette: Palette, console: Console, width: int) -> list[Text]:
@@ -17,7 +17,7 @@ def lines_of(hit: Hit, palette: Palette, console: Console, width: int) -> list[T
     if hit.other:
         by_words = hit.lexical is not None and hit.lexical.passage == hit.other.passage
         side, colour = ("words", palette.words) if by_words else ("meaning", palette.meaning)
-        where = f"line {hit.other.line}" if hit.other.line and not hit.is_record else ""
+        where = f"line {hit.other.line}" if hit.other.line and not hit.is_record else own_place(hit.other)
         label = " · ".join(filter(None, [f"best by {side}", where, one_line(hit.other.headings)]))
         lines += [
             Text(),

@@ -46,7 +46,7 @@ class Preview(Vertical):
         if self._shown is None:
             return
         (hit, results), palette = self._shown, palette_of(self)
-        name = name_of(hit) if hit.title or hit.headings else ""
+        name = " · ".join(filter(None, [name_of(hit) if hit.title or hit.headings else "", hit.date]))
         self._title.update(Text.assemble((place_of(hit), "bold"), (f"  {name}", palette.muted)), layout=False)
         width = max(self.size.width - 1, 10)  # less the scrollbar
         self._lines = lines_of(hit, palette, self.app.console, width)

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from hybrid.display.hit_text import name_of, snippet
+from hybrid.display.hit_text import name_of, own_place, snippet
 from hybrid.display.palette import GLYPHS, Palette
 from hybrid.display.words import fraction, number, one_line
 from hybrid.results import DenseSide, Hit, LexicalSide
@@ -61,7 +61,8 @@ def _label(hit: Hit, palette: Palette, width: int) -> Text:
     if hit.stands_for_document:
         has_more_to_say = hit.title or hit.is_record or hit.path != hit.file.name
         return Text.assemble(name_of(hit), (f"  {one_line(hit.path)}" if has_more_to_say else "", palette.muted))
-    line = (f"{hit.line}: " if hit.line and not hit.is_record else "", palette.muted)
+    where = hit.line if hit.line and not hit.is_record else own_place(hit)
+    line = (f"{where}: " if where else "", palette.muted)
     return Text.assemble(line, one_line(hit.headings) or snippet(hit, palette, max(width - 40, 40)))
 
 

@@ -18,7 +18,7 @@ def cli(capsys):
 
 
 def test_index_search_status_check_forget(cli, folder, monkeypatch):
-    monkeypatch.chdir(write(folder, {"records.jsonl": records(FOUR_RECORDS), "scan.pdf": "%PDF"}))
+    monkeypatch.chdir(write(folder, {"records.jsonl": records(FOUR_RECORDS), "scan.png": "picture"}))
     assert cli("index")[:2] == (0, "1 file · 4 passages · vectors 100% · 1 skipped (see `hybrid status`)\n")
 
     status, out, err = cli("search", "car automobile insurance", "--mode", "lexical", "--json", "-k", 2)
@@ -34,8 +34,8 @@ def test_index_search_status_check_forget(cli, folder, monkeypatch):
 
     report = json.loads(cli("status", "--json")[1])
     assert report.items() >= {"files": 1, "passages": 4, "embedded": 1, "segments": 1, "pending_files": 0}.items()
-    assert report["skipped"] == [{"path": "scan.pdf", "reason": ".pdf files are not supported"}]
-    assert "scan.pdf: .pdf files are not supported" in cli("status")[1]
+    assert report["skipped"] == [{"path": "scan.png", "reason": ".png files are not supported"}]
+    assert "scan.png: .png files are not supported" in cli("status")[1]
 
     assert cli("check")[:2] == (0, "no damage found\n")
     (segment,) = (folder / report["index"]).glob("*.segment")
@@ -112,3 +112,13 @@ def test_a_console_without_cyrillic(folder):
     write(folder, {"a.txt": "word слово"})
     result = run_hybrid("search", "word", "--in", folder, "--mode", "lexical", PYTHONIOENCODING="ascii")
     assert (result.returncode, result.stdout.rpartition(":")[2]) == (0, "word ?????\n")
+
+
+def test_analyze_shows_each_step(cli):
+    analysis = json.loads(cli("analyze", "The Ёжики", "--json")[1])
+    assert [(each["word"], each["form"], each["stem"], each["is_stop_word"]) for each in analysis["words"]] == [
+        ("The", "the", "the", True),
+        ("Ёжики", "ежики", "ежик", False),
+    ]
+    assert analysis["terms"] == ["ежик"]
+    assert cli("analyze", "Ёжики [b]")[1].splitlines()[1].split() == ["0-5", "Ёжики", "ежики", "ru", "ежик"]

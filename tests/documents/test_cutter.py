@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from hybrid.documents.cuts import MAX_LENGTH
 from hybrid.documents.cutter import cut_document
-from hybrid.documents.headings import markdown_headings, underlined_headings
+from hybrid.documents.extract import Extract
+from hybrid.documents.formats.headings import markdown_headings, underlined_headings
+from hybrid.documents.formats.plain import read_plain
 from hybrid.documents.model import embedded_text
 from tests.helpers import outside_data
 
@@ -35,7 +37,7 @@ def paragraph(rng):
 
 
 def texts(text):
-    return [passage.text for passage in cut_document(text).passages]
+    return [passage.text for passage in cut_document(Extract(text)).passages]
 
 
 @given(
@@ -44,7 +46,7 @@ def texts(text):
 )
 def test_passages_hold_all_the_text_and_know_their_lines(text, find_headings):
     offset = 0
-    for passage in cut_document(text, find_headings(text)).passages:
+    for passage in cut_document(Extract(text, find_headings(text), line=None)).passages:
         assert 0 < len(passage.text) <= MAX_LENGTH
         start = text.index(passage.text, offset)
         assert not text[offset:start].strip()
@@ -78,7 +80,7 @@ def test_the_same_holds_for_war_and_peace():
 def test_markdown_sections():
     body = "Some words that make up a whole section."
     text = f"---\ntags: x\n---\n# Cars\n{body}\n## Price\n### Young\n{body}\n```\n# comment\n```\n## Tyres\n{body}\n"
-    document = cut_document(text, markdown_headings(text))
+    document = cut_document(read_plain(text.encode(), "a.md"))
     assert document.title == "Cars"
     assert [(each.line, each.headings) for each in document.passages] == [(1, ""), (6, "Price › Young"), (12, "Tyres")]
 
@@ -88,14 +90,14 @@ def test_restructured_text_sections():
     text = (
         f"=====\n:mod:`os`\n=====\n\n{body}\n\nFiles\n=====\n\n{body}\n\nModes\n-----\n\n{body}\n\nMore\n====\n{body}"
     )
-    document = cut_document(text, underlined_headings(text))
+    document = cut_document(read_plain(text.encode(), "a.rst"))
     assert document.title == "os"
     assert [each.headings for each in document.passages] == ["", "Files", "Files › Modes", "More"]
 
 
 def test_embedded_text_carries_title_and_headings_once():
     text = "# Cars\n\nAn opening that is long enough to stand.\n\n## Price\n\n" + "Young drivers pay more. " * 120
-    document = cut_document(text, markdown_headings(text))
+    document = cut_document(read_plain(text.encode(), "a.md"))
     first, second, *_, last = (embedded_text(document.title, passage) for passage in document.passages)
     assert first.startswith("# Cars\n")
     assert second.startswith("Cars\n## Price")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hybrid.documents import reader
+from hybrid.documents import limits
 from tests.helpers import ids, indexed
 
 NOTE = "# Заметка\n\nЗдесь первая строка заметки о разном.\n\n## Налоги\n\nНалоговый вычет за лечение оформлен.\n"
@@ -36,7 +36,8 @@ def test_html_gives_what_a_reader_sees(folder):
         <table><tr><td>wool</td><td>oil</td></tr></table><pre>a\n  b</pre><!-- remark -->"""
     collection = indexed(folder, {"a.html": page})
     assert ids(collection, "menu secret hidden remark") == []
-    assert collection.search("iron", "lexical").hits[0].text == "Pans\n\nCast iron & steel last for a whole lifetime."
+    assert ids(collection, "pans") == ["a.html"]
+    assert collection.search("iron", "lexical").hits[0].text == "Cast iron & steel last for a whole lifetime."
     (hit,) = collection.search("wool", "lexical").hits
     assert (hit.title, hit.line, hit.location.label, hit.text) == ("Pans", None, "Rust", "Rust\n\nwool oil\n\na\n  b")
 
@@ -66,10 +67,10 @@ def test_records(folder):
 
 
 def test_what_cannot_be_read_is_skipped_with_its_reason(folder, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_TEXT_BYTES", 1 << 20)
+    monkeypatch.setattr(limits, "MAX_TEXT_BYTES", 1 << 20)
     many = json.dumps({"text": "record " * 100}) + "\n"
     files = {
-        "a.PDF": "%PDF",
+        "a.PNG": "picture",
         "b.dat": bytes(range(256)),
         "c.txt": "word " * 300_000,
         "d.jsonl": many * 2000,
@@ -77,7 +78,7 @@ def test_what_cannot_be_read_is_skipped_with_its_reason(folder, monkeypatch):
     }
     collection = indexed(folder, files)
     assert skipped(collection) == {
-        "a.PDF": ".pdf files are not supported",
+        "a.PNG": ".png files are not supported",
         "b.dat": "not text",
         "c.txt": "larger than 1 MiB",
     }

@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -148,7 +149,8 @@ def in_a_fork(work):
 def test_a_disk_that_fills_up_under_sqlite_itself(edited, folder):
     import resource
 
-    write(folder, {f"{'long name ' * 20}{number}.pdf": "" for number in range(2000)})
+    for number in range(2000):  # each takes a row of the catalog, and nothing else
+        (folder / f"{'long name ' * 20}{number}").symlink_to("nowhere")
 
     def fill_up():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -191,7 +193,8 @@ def test_ctrl_c_while_embedding_keeps_what_was_done(folder):
     collection = indexed(
         folder, {f"{number}.txt": f"Note {number}. " + "Some more words. " * 30 for number in range(1500)}
     )
-    process = subprocess.Popen(command("index", folder), stderr=subprocess.PIPE, text=True)
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs start with it ignored
+    process = subprocess.Popen(command("index", folder), stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c)
     embedded = wait_until(lambda: collection.counts().embedded, seconds=300)
     process.send_signal(signal.SIGINT)
     assert process.wait(10) == 130

@@ -10,6 +10,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from hybrid import Collection, Settings
 from hybrid.documents.cutter import cut_document
+from hybrid.documents.extract import Extract
+from hybrid.documents.model import NAME_ONLY
 from hybrid.indexing import batch
 from hybrid.indexing.merge import merge_segments
 from hybrid.indexing.refresh import refresh
@@ -22,7 +24,7 @@ from tests.lexical.exhaustive import Exhaustive
 NAMES = st.sampled_from(["a.log", "b.log", "c.log", "d/e.log", "d/f.log", "d/g/h.log", "d.log"])
 TEXTS = st.builds(
     str.__mul__,
-    st.lists(st.sampled_from(["car ", "cars ", "сталь. ", "bus\n\n"]), max_size=6).map("".join),
+    st.lists(st.sampled_from(["car ", "cars ", "сталь. ", "стали ", "busCar ", "bus\n\n"]), max_size=6).map("".join),
     st.sampled_from([1, 1, 150]),
 )
 
@@ -81,7 +83,13 @@ class History(RuleBasedStateMachine):
             files = sorted(
                 (name.removeprefix(prefix), text) for name, text in self.files.items() if name.startswith(prefix)
             )
-            oracle = Exhaustive([(name, each.text) for name, text in files for each in cut_document(text).passages])
+            oracle = Exhaustive(
+                [
+                    (name, each.text)
+                    for name, text in files
+                    for each in cut_document(Extract(text)).passages or [NAME_ONLY]
+                ]
+            )
             for query in ("car сталь", "=cars +bus"):
                 expected = [(oracle.documents[number], score) for number, score in oracle.rank(query, Settings(), True)]
                 assert [(hit.id, hit.score) for hit in collection.search(query, "lexical").hits] == expected

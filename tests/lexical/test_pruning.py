@@ -16,7 +16,16 @@ from hybrid.store.snapshot import Snapshot
 from tests.lexical.exhaustive import Exhaustive
 
 EDGES = [1, 127, 128, 129, 255, 256, 257, 384]
-WORDS = [*(f"w{rank}" for rank in range(40)), *(f"edge{count}" for count in EDGES), "car", "cars", "absent"]
+WORDS = [
+    *(f"w{rank}" for rank in range(40)),
+    *(f"edge{count}" for count in EDGES),
+    "car",
+    "cars",
+    "угол",
+    "уголь",
+    "carCars",
+    "absent",
+]
 
 # Passages, segments, the share of documents deleted, and the most words in a passage: few words make many ties.
 SHAPES = [(3, 1, 0, 4), (400, 1, 0, 2), (4097, 1, 0, 30), (9000, 1, 0.3, 3), (14_000, 3, 0.1, 25), (2000, 5, 0.9, 12)]
@@ -29,7 +38,7 @@ def corpus(tmp_path_factory):
 
 def build(folder, count, segments, deleted_share, most_words):
     rng = random.Random(count)
-    zipf = [1 / (rank + 1) ** 1.5 for rank in range(40)] + [0] * len(EDGES) + [0.05, 0.02, 0]
+    zipf = [1 / (rank + 1) ** 1.5 for rank in range(40)] + [0] * len(EDGES) + [0.05, 0.02, 0.05, 0.1, 0.02, 0]
     texts = [rng.choices(WORDS, zipf, k=rng.randint(0, most_words)) for _ in range(count)]
     for edge in EDGES:
         for words in rng.sample(texts, min(edge, count)):

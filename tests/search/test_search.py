@@ -88,8 +88,8 @@ def test_the_sample_library(library, query, path, found_by):
 
 
 def test_exact_forms(library):
-    assert sorted(ids(library, "сталь")) == ["дом/замок.txt", "здоровье/простуда.md", "поездки/выборг.md"]
-    assert ids(library, "=Сталь") == ["дом/замок.txt"]
+    assert sorted(ids(library, "договора")) == ["деньги/налоговый-вычет.md", "дом/аренда.md"]
+    assert ids(library, "=Договора") == ["дом/аренда.md"]
 
 
 def test_a_required_word_binds_the_dense_side_too(library):

@@ -1,10 +1,12 @@
 import unicodedata
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hybrid.text.analyzer import analyze
+from hybrid.text.tokenizer import is_one_word
 
 
 def stems(text):
@@ -25,6 +27,7 @@ def stems(text):
         ("strasse", "Straße"),
         ("abc 12", "ＡＢＣ １２"),
         ("don't", "don’t"),
+        ("driver", "driver’s"),
     ],
 )
 def test_spellings_of_one_word_share_a_stem(query, text):
@@ -36,9 +39,9 @@ def test_short_i_is_a_letter_of_its_own():
 
 
 def test_forms_tell_apart_what_stems_merge():
-    steel, became = analyze("сталь стал")
-    assert steel.stem == became.stem
-    assert (steel.form, became.form) == ("сталь", "стал")
+    coal, corner = analyze("уголь угол")
+    assert coal.stem == corner.stem
+    assert (coal.form, corner.form) == ("уголь", "угол")
 
 
 def test_offsets_count_characters():
@@ -46,10 +49,34 @@ def test_offsets_count_characters():
     assert [text[token.start : token.end] for token in analyze(text)] == ["Ёжик", "搜", "索", "café"]
 
 
-@given(st.text(st.characters() | st.sampled_from("aя1 _\u0301\u00ad中\ud800")))
+@given(st.text(st.characters() | st.sampled_from("aяAЯ1. _+#\u0301\u00ad中\ud800")))
 def test_tokens_cover_every_letter_once_and_in_order(text):
-    tokens = analyze(text)
+    tokens = [token for token in analyze(text) if not token.is_extra]
     covered = [offset for token in tokens for offset in range(token.start, token.end)]
     assert covered == sorted(set(covered))
     assert {offset for offset, character in enumerate(text) if character.isalnum()} <= set(covered)
     assert all(text[token.start].isalnum() for token in tokens)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("applySecrets", "apply Secrets (applySecrets)"),
+        ("HTTPServer utf8Decode", "HTTP Server (HTTPServer) utf8 Decode (utf8Decode)"),
+        ("URLs 0xFF x86 SHA256", "URLs 0xFF x86 SHA256"),
+        ("C++, C#, C. i++; a#b ab++", "C++ C# C i++ a b ab"),
+        ("don’t we'll l'empereur 'quoted' it's'", "don’t we'll l empereur quoted it's"),
+        ("v1.0.21. 3.14 1.2b 7.", "v1 0 21 (1.0.21) 3 14 (3.14) 1 2b 7"),
+    ],
+)
+def test_parts_and_wholes(text, words):
+    found = [(text[token.start : token.end], token.is_extra) for token in analyze(text)]
+    assert " ".join(f"({word})" if is_extra else word for word, is_extra in found) == words
+
+
+@given(st.text("aAxяЯёЁ01.+#'’", max_size=12))
+def test_wholes_span_their_parts_and_the_quick_test_agrees(text):
+    tokens = analyze(text)
+    assert not is_one_word(text) or [(token.start, token.end) for token in tokens] == [(0, len(text))]
+    for before, token in pairwise(tokens):
+        assert not token.is_extra or 0 <= token.start < before.end == token.end

@@ -13,6 +13,7 @@ from hybrid import Collection
 from hybrid.display.palette import DARK, LIGHT
 from hybrid.tui.app import HybridApp
 from hybrid.tui.engine import Launch
+from tests.documents import samples
 from tests.helpers import indexed, write
 
 
@@ -198,3 +199,29 @@ async def test_a_burst_of_keys_keeps_its_order(folder, tmp_path, monkeypatch):
         assert user.app.results.query == "river stone"
         burst("down", "tab")
         await user.sees("a.txt ❯")
+
+
+async def test_a_skipped_file_is_found_by_name_and_says_why(folder):
+    write(folder, {"budget.pdf": "%PDF-1.4 and nothing more", "a.txt": "word"})
+    async with using(folder, embed=False) as user:
+        await user.asks("budget")
+        await user.sees("Found by its name. Not read: damaged", "1 skipped (F8)")
+        await user.press("f8")
+        await user.sees("Skipped files", "  budget.pdf")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="asks xdg-mime")
+async def test_enter_opens_a_pdf_at_its_page(folder, tmp_path, monkeypatch):
+    log = tmp_path / "log"
+    scripts = {"xdg-open": "", "xdg-mime": "echo org.kde.okular.desktop", "okular": f'echo "$@" > {log}'}
+    for script in write(tmp_path / "bin", {name: f"#!/bin/sh\n{body}" for name, body in scripts.items()}).iterdir():
+        script.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    monkeypatch.setenv("DISPLAY", ":0")
+    write(folder, {"a.pdf": samples.pdf("first", "the needle")})
+    async with using(folder, embed=False) as user:
+        await user.asks("needle")
+        await user.sees("a.pdf, page 2")
+        await user.press("enter")
+        await user.until(lambda: log.exists() and log.read_text())
+    assert log.read_text() == f"-p 2 {folder / 'a.pdf'}\n"

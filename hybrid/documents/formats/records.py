@@ -1,31 +1,31 @@
 """JSON Lines: one document a line, with `_id` or `id`, `title` and `text`."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from hybrid.documents.cutter import cut_document, place_on_line
-from hybrid.documents.model import Document
+from hybrid.documents.extract import Extract, iso_date
 
 
-def read_records(lines: Iterable[str], on_bad_line: Callable[[int], None]) -> Iterator[Document]:
+def read_records(lines: Iterable[str]) -> Iterator[Extract]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
             record = json.loads(line)
         except (ValueError, RecursionError):
-            on_bad_line(number)
+            yield Extract(id=f"#{number}", line=number, note="not valid JSON")
             continue
         if not isinstance(record, dict):
             record = {"text": record}
         title = _as_text(record.get("title"))
         # A record of another shape is searched by all its values.
         text = _as_text(record["text"] if "text" in record else [v for k, v in record.items() if k != "title"])
-        if not text.startswith(title):
-            text = f"{title}\n\n{text}"
-        document = place_on_line(cut_document(text, title=title), number)
-        yield document._replace(id=_as_text(record.get("_id", record.get("id"))) or f"#{number}")
+        own_id = _as_text(record.get("_id", record.get("id")))
+        date = iso_date(_as_text(record["date"])) if "date" in record else ""
+        yield Extract(
+            text if text.startswith(title) else f"{title}\n\n{text}", [], title, date, own_id or f"#{number}", number
+        )
 
 
 def _as_text(value: Any) -> str:
@@ -36,5 +36,4 @@ def _as_text(value: Any) -> str:
             stack.extend(reversed(value.values() if isinstance(value, dict) else value))
         elif value is not None:
             parts.append(str(value))
-    # JSON can spell what text cannot hold: NUL and lone surrogates.
-    return "\n".join(parts).replace("\0", " ").encode(errors="replace").decode()
+    return "\n".join(parts)

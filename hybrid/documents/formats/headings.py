@@ -2,9 +2,13 @@
 
 import re
 
-from hybrid.documents.cutter import MAX_HEADING_LENGTH, Heading
+from hybrid.documents.extract import MAX_HEADING_LENGTH, Heading
 
-_FRONT_MATTER = re.compile(r"---[ ]*+\n.{0,20000}?^(?:---|\.\.\.)[ ]*+$", re.DOTALL | re.MULTILINE)
+_ORG_LINE = re.compile(r"^(\*{1,12}) (.+)", re.MULTILINE)
+_LATEX_LEVELS = ("part", "chapter", "section", "subsection", "subsubsection")
+_LATEX_LINE = re.compile(
+    rf"^\\({'|'.join(_LATEX_LEVELS)})\*?(?:\[[^\]\n]*+\])?\{{((?:[^{{}}\n]|\{{[^{{}}\n]*+\}})++)\}}", re.MULTILINE
+)
 _MARKDOWN_LINE = re.compile(
     r"""^[ ]{0,3}+(?:
         (?P<fence>```++|~~~++)(?P<language>[^\n`]*+)
@@ -23,10 +27,10 @@ _UNDERLINED = re.compile(
 _INLINE_MARKUP = re.compile(r":[\w:-]{1,30}:(?=`)|`+|\*\*")
 
 
-def markdown_headings(text: str) -> list[Heading]:
+def markdown_headings(text: str, start: int = 0) -> list[Heading]:
     """A scan of lines, since a Markdown parser takes seconds and hundreds of megabytes for a list of a few."""
-    front_matter, fence, headings = _FRONT_MATTER.match(text), "", []
-    for line in _MARKDOWN_LINE.finditer(text, front_matter.end() if front_matter else 0):
+    fence, headings = "", []
+    for line in _MARKDOWN_LINE.finditer(text, start):
         if fence:
             if line["fence"] and line["fence"].startswith(fence) and not line["language"].strip():
                 fence = ""
@@ -39,6 +43,14 @@ def markdown_headings(text: str) -> list[Heading]:
         else:
             headings.append(Heading(*line.span(), 1 if "=" in line["underline"] else 2, _plain(line["underlined"])))
     return headings
+
+
+def org_headings(text: str) -> list[Heading]:
+    return [Heading(*line.span(), len(line[1]), _plain(line[2])) for line in _ORG_LINE.finditer(text)]
+
+
+def latex_headings(text: str) -> list[Heading]:
+    return [Heading(*line.span(), _LATEX_LEVELS.index(line[1]), _plain(line[2])) for line in _LATEX_LINE.finditer(text)]
 
 
 def underlined_headings(text: str) -> list[Heading]:

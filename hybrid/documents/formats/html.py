@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hybrid.documents.cutter import Heading, cut_document, place_on_line
-from hybrid.documents.model import Document
+from hybrid.documents.extract import Extract, Heading, iso_date
 
 _NOT_CONTENT = (
     "script, style, template, noscript, svg, nav, [role=navigation], aside:has(nav, input), "
     "body > header:not(:has(h1)), body > footer"
 )
+_DATES = "meta[property='article:published_time'], meta[name=date], meta[name='dcterms.date']"
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = "address article aside blockquote caption details div dl fieldset figure footer form header hr main ol p pre"
 _BREAKS = {
@@ -23,7 +23,7 @@ _STRENGTH = {"": 0, " ": 1, "\n": 2, "\n\n": 3}
 _SPACES = re.compile(r"[ \t\n\f]+")
 
 
-def read_html(markup: str) -> Document:
+def read_html(markup: str) -> Extract:
     page = LexborHTMLParser(markup)
     title = page.css_first("head > title")
     hidden = {node.mem_id for node in page.css(_NOT_CONTENT)}
@@ -49,11 +49,8 @@ def read_html(markup: str) -> Document:
                 headings.append(Heading(heading_start, length, int(tag[1]), "".join(pieces[first_piece:])))
                 first_piece = len(pieces)
 
-    text, name = "".join(pieces), " ".join(title.text().split()) if title else ""
-    if name not in text:  # a title is searchable even where the page does not repeat it
-        text, shift = f"{name}\n\n{text}", len(name) + 2
-        headings = [heading._replace(start=heading.start + shift, end=heading.end + shift) for heading in headings]
-    return place_on_line(cut_document(text, headings, name), 0)
+    date = iso_date(meta.attributes.get("content") or "") if (meta := page.css_first(_DATES)) else ""
+    return Extract("".join(pieces), headings, title.text() if title else "", date)
 
 
 def _walk(root: LexborNode | None, hidden: set[int]) -> Iterator[tuple[LexborNode, bool]]:
