@@ -34,8 +34,8 @@ class TermScore:
     df: int
     idf: float
     score: float
-    form_tf: int
-    """How many of the occurrences are the form that was typed."""
+    form_tf: int | None
+    """How many of the occurrences are the form that was typed; None where that makes no difference."""
 
 
 @dataclass(frozen=True)

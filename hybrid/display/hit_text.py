@@ -99,6 +99,7 @@ def _lexical_lines(hit: Hit, palette: Palette, max_terms: int) -> list[Text]:
                 (_bar(share), palette.words),
                 f" {number(term.score):>5} {share:4.0%}",
                 (f"  tf {term.tf:<2} df {term.df:<{df_width},} idf {number(term.idf)}", palette.muted),
+                ("" if term.form_tf in (None, term.tf) else f"  {term.form_tf} as typed", palette.muted),
             )
         )
     if rest := terms[len(shown) :]:

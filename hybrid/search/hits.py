@@ -79,7 +79,8 @@ class HitBuilder:
                 frequencies = len(tokens), sum(token.form == term.form for token in tokens)
                 idf, score = lexical.explain_term(term, placed.passage, frequencies, df, self.search.settings)
                 written = searched[tokens[0].start : tokens[0].end]
-                terms.append(TermScore(term.label, written, len(tokens), df, idf, score, frequencies[1]))
+                form_tf = frequencies[1] if term.favours_form and self.search.settings.form_share else None
+                terms.append(TermScore(term.label, written, len(tokens), df, idf, score, form_tf))
         return LexicalSide(placed.rank, placed.score, rrf, placed.passage, terms, returned=returned)
 
     def excerpt(self, passage: int) -> Excerpt:

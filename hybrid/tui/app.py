@@ -30,7 +30,8 @@ from hybrid.tui.themes import THEMES, palette_of
 # Changes to the index are gathered for this long into one new search. Searching takes time from embedding.
 _REFRESH_SECONDS, _VECTOR_REFRESH_SECONDS = 0.2, 2.0
 _SETTLE_SECONDS = 0.4  # a query is settled after this long without a key
-_EXPLAIN_SECONDS = 0.12  # explaining uses the model, so it waits for a gap between keys
+# Explaining keeps the model busy, so it waits for a gap between keys: a longer one after typing than after a move.
+_EXPLAIN_SECONDS, _EXPLAIN_MOVED_SECONDS = 0.3, 0.08
 
 
 class _MainScreen(Screen[None], inherit_bindings=False):
@@ -326,4 +327,5 @@ class HybridApp(App[str]):
             self._preview.show(hit, results)
         if self._explain_timer:
             self._explain_timer.stop()
-        self._explain_timer = self.set_timer(_EXPLAIN_SECONDS, lambda: self._engine.explain(hit))
+        delay = _EXPLAIN_MOVED_SECONDS if self._user_moved else _EXPLAIN_SECONDS
+        self._explain_timer = self.set_timer(delay, lambda: self._engine.explain(hit))

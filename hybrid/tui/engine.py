@@ -1,5 +1,6 @@
 """Runs the Collection on other threads, and answers the app with messages. Nothing here blocks its caller."""
 
+import gc
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -150,6 +151,7 @@ class Engine:
             )
             if self._launch.model:
                 collection.use_model(self._launch.model)
+            gc.freeze()  # Numba's objects last for good, and walking them would stall a keystroke
             if not self._closed:
                 self._collection = collection
                 collection.follow(lambda activity: self._tell(ActivityChanged(activity)), embed=self._launch.embed)

@@ -112,6 +112,7 @@ def test_everything_can_be_derived_again(everything):
         ("really-html.xls", "<html><table><tr><td>&#1105;жик</td></tr></table>"),
         ("a.jsonl.gz", gzip.compress(json.dumps({"id": "r", "text": "ёжик"}).encode())),
         ("1700000000.M1.host:2,S", b"Return-Path: <>\n" + samples.message()),
+        ("spaces.eml", samples.message().replace(b"base64", b"base64 ")),
         ("raw.eml", "Subject: Здесь ёжик\nContent-Type: text/plain; charset=koi8-r\n\nтекст".encode("koi8-r")),
         ("a.djvu", (Path(__file__).parent.parent / "fixtures/hedgehog.djvu").read_bytes()),
     ],
@@ -241,3 +242,8 @@ def test_public_test_files():
             holds = any(row["expected"] in " ".join(each.text.split()) for each in passages)
         failures += [] if holds else [row["file"]]
     assert failures == []
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])
+def test_a_mailbox_with_any_line_ends(folder, newline):
+    assert ids(indexed(folder, {"a.mbox": samples.mbox().replace(b"\n", newline)}), "needle") == ["#2"]

@@ -17,11 +17,13 @@ ReadAttachment = Callable[[bytes, str], list[Extract]]
 
 # The mailbox module takes only a path, and cuts at any line that starts with "From ".
 _SEPARATOR = re.compile(rb"^From [^\n]*\n(?=[!-9;-~]+:)", re.MULTILINE)
+_TRANSFER_ENCODING = "Content-Transfer-Encoding"
 _HEADERS = ("From", "To", "Cc")
 
 
 def read_mailbox(data: bytes, read_attachment: ReadAttachment) -> list[Extract]:
     extracts = []
+    data = data if b"\n" in data else data.replace(b"\r", b"\n")
     for number, source in enumerate(filter(bytes.strip, _SEPARATOR.split(data)), 1):
         try:
             (extract,) = read_message(source, read_attachment, number)
@@ -55,6 +57,8 @@ def _header(message: EmailMessage, name: str) -> str:
 
 
 def _texts(part: EmailMessage, read_attachment: ReadAttachment) -> Iterator[str]:
+    if encoding := part.get(_TRANSFER_ENCODING):  # with a trailing space, the email package would not decode it
+        part.replace_header(_TRANSFER_ENCODING, str(encoding).strip())
     content = part.get_payload() if part.is_multipart() else part.get_payload(decode=True)
     if isinstance(content, list):
         versions = (list(_texts(each, read_attachment)) for each in content if isinstance(each, EmailMessage))
