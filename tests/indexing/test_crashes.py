@@ -18,7 +18,7 @@ from hybrid import HybridError
 from hybrid.search.reader import Reader
 from hybrid.store import catalog, disk
 from hybrid.store.registry import index_for
-from tests.helpers import command, ids, indexed, wait_until, write
+from tests.helpers import command, ids, indexed, wait_until
 from tests.indexing.edits import FILES, committed_versions, dense_side, save, write_everything
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses fork, /proc and resource limits")
