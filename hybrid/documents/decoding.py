@@ -1,12 +1,20 @@
 """Bytes to text."""
 
 import io
+import re
 
 import chardet
 
 from hybrid.documents.model import UnreadableFileError
 
-_TERMINAL_CODES = bytes.maketrans(b"\a\b\x1b", b"   ")
+# Among all that chardet knows, a short Russian note can pass for Greek or Hebrew, and ASCII for UTF-7.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1251 koi8-r cp866 cp1252 gb18030 shift_jis euc-kr"
+
+_TERMINAL_CODES = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
+
+# The capitals of CP1251 are the small letters of KOI8-R, and the other way round.
+_OTHER_CASE = bytes(byte ^ 0x20 if byte >= 0xC0 else byte for byte in range(256))
+_RUSSIAN_WORD = re.compile(rb"[\xc0-\xff]{3}")
 
 
 def text_of(data: bytes) -> str:
@@ -15,17 +23,26 @@ def text_of(data: bytes) -> str:
 
 
 def require_encoding(data: bytes) -> str:
-    """Nobody saves files as UTF-7, but ASCII with a few plus signs can pass for it."""
-    sample = _without_noise(data)
-    found = chardet.detect(sample, max_bytes=len(sample) + 1, prefer_superset=True, exclude_encodings=["utf-7"])
-    if found["encoding"] is None:
+    guesses = [
+        chardet.detect(
+            sample.translate(_TERMINAL_CODES), max_bytes=len(sample) + 1, include_encodings=_ENCODINGS.split()
+        )
+        for sample in _samples(data)
+    ]
+    as_it_is, in_other_case = guesses[0], guesses[-1]  # capitals are rare, so they must win clearly
+    encoding = (in_other_case if in_other_case["confidence"] > 1.25 * as_it_is["confidence"] else as_it_is)["encoding"]
+    if encoding is None:
         raise UnreadableFileError("not text")
-    return found["encoding"]
+    return encoding
 
 
-def _without_noise(data: bytes) -> bytes:
-    """Logs hold colour codes, which would make them binary, and stray bytes, which would rule UTF-8 out."""
+def _samples(data: bytes) -> list[bytes]:
+    """Without what misleads the detector: a stray byte in UTF-8, ASCII that drowns a few Russian lines, capitals."""
+    if data.isascii() or b"\0" in data:
+        return [data]
     valid = data.decode(errors="ignore")
     cleaned = valid.encode()
-    is_nearly_utf8 = len(cleaned) - len(valid) > 8 * (len(data) - len(cleaned))
-    return (cleaned if is_nearly_utf8 else data).translate(_TERMINAL_CODES)
+    if len(cleaned) - len(valid) > 8 * (len(data) - len(cleaned)):
+        return [cleaned]
+    lines = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    return [lines, lines.translate(_OTHER_CASE)] if _RUSSIAN_WORD.search(lines) else [lines]

@@ -1,6 +1,7 @@
 """A document's text and structure as its format gives them, before it is cut into passages."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -58,6 +59,12 @@ class ExtractBuilder:
 
     def heading(self, text: str, level: int) -> None:
         self.paragraph(text, [Heading(0, len(text), level, text)])
+
+    def slide(self, number: int, title: str, lines: Iterable[str]) -> None:
+        self.place("slide", number)
+        self.end_sections()
+        self.heading(title, 1)
+        self.paragraph("\n".join(line for line in lines if line.strip() and line != title))
 
     def end_sections(self) -> None:
         """What follows stands under no heading."""

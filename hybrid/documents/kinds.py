@@ -37,10 +37,10 @@ _OPENINGS: dict[Kind, re.Pattern[bytes]] = {
     "fb2": re.compile(rb"\A\W{0,8}\?xml[^>]*>\s*<FictionBook"),
     "html": re.compile(rb"\A\W{0,8}(?:!doctype html|(?<=<)html)\b", re.IGNORECASE),
     "mbox": re.compile(rb"\AFrom \S+ .*\d{4}.*\n[\w-]+: "),
-    "mail": re.compile(
-        rb"\A(?:Return-Path|Received|Delivered-To|MIME-Version|Message-I[Dd]): |\AFrom: .*@.*\n[\w-]+: "
-    ),
+    "mail": re.compile(rb"\A(?=(?:[\w-]++:.*+\n|[ \t].*+\n){2})(?=(?s:.*?)^(?:From: .*@|Received: ))", re.MULTILINE),
 }
+
+_MAILDIR_NAME = re.compile(r"\d{10}\.[A-Z]?\d[^.]*[P_]\d[^.]*\.")
 
 _UNSUPPORTED_SUFFIXES = """
 .7z .a .aac .apk .avi .azw .azw3 .bin .bmp .bz2 .class .deb .dll .dmg .dylib .exe .flac .gif .heic .ico .iso .jar .jpeg
@@ -51,9 +51,9 @@ UNSUPPORTED = frozenset(_UNSUPPORTED_SUFFIXES.split())
 
 
 def suffix_of(name: str) -> str:
-    """In lower case. Empty where the part after the last dot cannot be one, as in the names of a Maildir."""
+    """In lower case. Empty where the part after the last dot is not one, as in the names of a Maildir."""
     match = re.search(r"(?:\.fb2\.zip|\.tar\.gz|\.[a-z0-9]{1,8})$", name.lower())
-    return match[0] if match else ""
+    return match[0] if match and not _MAILDIR_NAME.match(name) else ""
 
 
 def kind_of(name: str, head: bytes) -> Kind:

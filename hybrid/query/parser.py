@@ -68,9 +68,11 @@ def _parse_chunk(chunk: str, plain: bool) -> tuple[str, list[tuple[Term, bool]]]
     terms, tokens = [], analyze(text)
     wholes = [token for token in tokens if token.is_extra]
     in_a_whole = {offset for whole in wholes for offset in range(whole.start, whole.end)}
+    # 1.0.21 has nothing to do with 21.0.1, whereas 3.11 should find 3.11.7.
+    in_a_version = {at for whole in wholes if whole.form.count(".") > 1 for at in range(whole.start, whole.end)}
     for token in tokens:
         is_part = not token.is_extra and token.end - 1 in in_a_whole
-        if not (is_part and "=" in signs):
+        if not (is_part and ("=" in signs or token.end - 1 in in_a_version)):
             terms.append(_term(text[token.start : token.end], "" if is_part else signs))
             terms[-1][0].is_part = is_part
     return text, terms

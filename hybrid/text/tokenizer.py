@@ -1,8 +1,8 @@
 """Finds the words in UTF-8 text.
 
 A word is a run of letters and digits, or one ideograph; camelCase starts a new one; C++, C# and don't stay whole.
-Where words are parts of one name (JavaScript) or one number (1.0.21), the whole follows its last part as an *extra*
-word, which takes no position of its own and adds nothing to the text's length.
+Where words are parts of one name (JavaScript), one number (1.0.21) or a pair of ideographs, the whole follows its
+last part as an *extra* word, which takes no position of its own and adds nothing to the text's length.
 """
 
 import functools
@@ -51,6 +51,7 @@ def _character_classes() -> Array:
 def _find_words(text: Array, classes: Array) -> Array:
     spans = np.empty((len(text) + 1, 3), np.int32)
     count = at = 0
+    last_ideograph = last_ideograph_end = -1
     number_start = -1  # of the dotted number that is being read
     while at < len(text):
         kind, after = _character(text, classes, at)
@@ -71,6 +72,9 @@ def _find_words(text: Array, classes: Array) -> Array:
         if kind >= _SMALL:
             after = _after_contraction(text, classes, after)
         count = _add(spans, count, part, after, False)
+        if kind == _IDEOGRAPH:
+            count = _add(spans, count, last_ideograph, after, True) if last_ideograph_end == start else count
+            last_ideograph, last_ideograph_end = start, after
         if part != start:
             count = _add(spans, count, start, after, True)
 

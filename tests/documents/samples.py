@@ -76,7 +76,7 @@ def xlsx():
     book.properties.title, book.properties.created = "Report", DAY.replace(tzinfo=None)
     book.active.append(["first"])
     sheet = book.create_sheet("Costs 2024")
-    sheet.append(["the needle", 4471, "left", "right"])
+    sheet.append(["the needle", 4081781009991000, "left", "right"])
     sheet["A1"].comment = openpyxl.comments.Comment("a remark", "")
     return saved(book)
 
@@ -86,7 +86,8 @@ def odt():
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text", "meta")
     )
     spaces += ' xmlns:dc="http://purl.org/dc/elements/1.1/"'
-    body = f"""<text:p>{FILLER}<office:annotation><text:p>a remark</text:p></office:annotation></text:p>
+    body = f"""<text:p>{FILLER}<office:annotation><dc:creator>hidden</dc:creator>
+        <text:p>a remark</text:p></office:annotation></text:p>
         <text:h text:outline-level="1">Costs</text:h><text:p>the needle</text:p>"""
     meta = "<dc:title>Report</dc:title><meta:creation-date>2024-03-09T10:00:00</meta:creation-date>"
     return zipped(
@@ -99,7 +100,7 @@ def odt():
 
 
 def epub():
-    page = '<html xmlns="http://www.w3.org/1999/xhtml"><head><style>.hidden{{}}</style></head><body>{}</body></html>'
+    page = '<html xmlns="http://www.w3.org/1999/xhtml"><head><title/><style>.hidden{{}}</style></head><body>{}</body></html>'
     return zipped(
         {
             "mimetype": "application/epub+zip",
@@ -110,8 +111,8 @@ def epub():
                 <item id="a" href="a.xhtml" media-type="application/xhtml+xml"/>
                 <item id="b" href="b.xhtml" media-type="application/xhtml+xml"/></manifest>
                 <spine><itemref idref="a"/><itemref idref="b"/></spine></package>""",
-            "a.xhtml": page.format(f'<p>{FILLER}</p><p><a href="b.xhtml">hidden</a></p>'),
-            "b.xhtml": page.format("<h1>Costs</h1><p>the needle</p>"),
+            "a.xhtml": page.format(f'<p>{FILLER}</p><nav><a href="b.xhtml">hidden</a></nav>'),
+            "b.xhtml": page.format("<h1>Costs</h1><p>R&D<br>the needle<sup>1</sup></p>"),
         }
     )
 
@@ -120,7 +121,7 @@ def fb2(encoding="windows-1251"):
     return f"""<?xml version="1.0" encoding="{encoding}"?>
         <FictionBook xmlns="http://www.gribuser.ru/xml/fictionbook/2.0"><description><title-info>
         <book-title>Report</book-title><date>2024-03-09</date></title-info></description>
-        <body><section><p>{FILLER}</p></section><section><title><p>Costs</p></title>
+        <body><section><p>{FILLER}</p></section></p></section><section><title><p>Costs</p></title>
         <p>the <emphasis>nee</emphasis>dle<a type="note">1</a> и ёжик</p></section></body>
         <body name="notes"><section><title><p>1</p></title><p>a remark</p></section></body>
         <binary>hidden</binary></FictionBook>""".encode(encoding)

@@ -88,7 +88,7 @@ def test_a_hit_says_where_it_is(everything, name):
         ("remark", "a.docx a.fb2 a.fb2.zip a.odt a.pdf a.pptx a.xlsx"),
         ("+left +right", "a.docx a.pptx a.xlsx"),
         ("letterhead", "a.docx"),
-        ("=4471", "a.xlsx"),
+        ("=4081781009991000", "a.xlsx"),
         ("ежик", "a.eml a.fb2 a.fb2.zip a.mbox"),
         ("hidden", ""),
     ],
@@ -113,6 +113,13 @@ def test_everything_can_be_derived_again(everything):
         ("a.jsonl.gz", gzip.compress(json.dumps({"id": "r", "text": "ёжик"}).encode())),
         ("1700000000.M1.host:2,S", b"Return-Path: <>\n" + samples.message()),
         ("spaces.eml", samples.message().replace(b"base64", b"base64 ")),
+        ("1700000000.M1P2.host", b"Date: Sat, 9 Mar 2024 10:00:00 +0000\n" + samples.message()),
+        ("latin.eml", "Content-Type: text/plain; charset=iso-8859-1\n\nздесь живёт ёжик".encode("cp1251")),
+        ("flowed.eml", "Content-Type: text/plain; charset=utf-8; format=flowed; delsp=yes\n\nёж \nик"),
+        ("boundary.eml", "Content-Type: multipart/mixed; boundary=a\n\n--b\n\nздесь живёт ёжик\n--b--"),
+        ("mislabelled.fb2", samples.fb2().replace(b"windows-1251", b"utf-8")),
+        ("mostly-ascii.csv", ("7,model,in stock\n" * 40 + "8,плюшевый ёжик,x\n").encode("koi8-r")),
+        ("dos.txt", "здесь живёт ёжик\x1a".encode("cp866")),
         ("raw.eml", "Subject: Здесь ёжик\nContent-Type: text/plain; charset=koi8-r\n\nтекст".encode("koi8-r")),
         ("a.djvu", (Path(__file__).parent.parent / "fixtures/hedgehog.djvu").read_bytes()),
     ],
@@ -123,7 +130,9 @@ def test_more_kinds(folder, name, content):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251", "koi8-r", "cp866"])
-@pytest.mark.parametrize("note", ["Купить молоко и хлеб", "Позвонить врачу в среду", "Оплатить интернет"])
+@pytest.mark.parametrize(
+    "note", ["Купить молоко и хлеб", "Позвонить врачу в среду", "Оплатить интернет", "ДОГОВОР АРЕНДЫ КВАРТИРЫ"]
+)
 def test_a_one_line_note_in_any_encoding(folder, note, encoding):
     assert indexed(folder, {"a.txt": note.encode(encoding)}).search(note, "lexical").hits[0].text == note
 
@@ -131,6 +140,11 @@ def test_a_one_line_note_in_any_encoding(folder, note, encoding):
 def test_a_one_line_note_in_cp1252(folder):
     note = "Don’t forget the café résumé"
     assert indexed(folder, {"a.txt": note.encode("cp1252")}).search("cafe", "lexical").hits[0].text == note
+
+
+def test_a_hyphen_at_a_line_end_stays_in_a_word_that_has_it_elsewhere(folder):
+    collection = indexed(folder, {"a.pdf": samples.pdf("a multi-\nagent sys-\ntem is multi-agent")})
+    assert collection.search("system", "lexical").hits[0].text == "a multi-agent system is multi-agent"
 
 
 def test_pdf_columns_come_in_reading_order(folder):

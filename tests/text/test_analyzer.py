@@ -46,7 +46,7 @@ def test_forms_tell_apart_what_stems_merge():
 
 def test_offsets_count_characters():
     text = "😀 «Ёжик»—搜索 café"
-    assert [text[token.start : token.end] for token in analyze(text)] == ["Ёжик", "搜", "索", "café"]
+    assert [text[token.start : token.end] for token in analyze(text)] == ["Ёжик", "搜", "索", "搜索", "café"]
 
 
 @given(st.text(st.characters() | st.sampled_from("aяAЯ1. _+#\u0301\u00ad中\ud800")))

@@ -1,11 +1,25 @@
-"""FictionBook, plain or zipped. Its notes are a second body, and its pictures lie outside any."""
+"""FictionBook, plain or zipped.
 
+Real books have stray tags, stray bytes and false declarations, and an XML parser loses all that follows one. So they
+go to the HTML parser, with a prefix that makes every tag unknown to it.
+"""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hybrid.documents.decoding import text_of
 from hybrid.documents.extract import Extract, ExtractBuilder
-from hybrid.documents.formats.package import Element, open_package, parse_xml, text_in
+from hybrid.documents.formats.package import open_package
 from hybrid.documents.kinds import suffix_of
 from hybrid.documents.model import UnreadableFileError
 
-_LINES = ("{*}p", "{*}v", "{*}subtitle", "{*}text-author", "{*}td", "{*}th")
+_PICTURE = re.compile(r"<binary\b[^<>]*+>[^<]*+")
+_EMPTY_TAG = re.compile(r"<\w[^<>]*+(?<=/)>")
+_TAG_START = re.compile(r"(</?)(?=[A-Za-z])")
+_LINES = ("fb-title", "fb-p", "fb-v", "fb-subtitle", "fb-text-author", "fb-td", "fb-th")
+_NOTES = ("notes", "comments", "footnotes")
 
 
 def read_fb2(data: bytes) -> Extract:
@@ -14,30 +28,32 @@ def read_fb2(data: bytes) -> Extract:
         if len(books) != 1:
             raise UnreadableFileError(f"an archive of {len(books)} books; unpack it")
         data = package.read(books[0])
-    root, builder = parse_xml(data), ExtractBuilder()
-    info = root.find("{*}description/{*}title-info")
-    for part in [] if info is None else [*info.findall("{*}author"), *info.findall("{*}annotation")]:
-        builder.paragraph(" ".join(" ".join(map(str, part.itertext())).split()))
-    for body in root.iterfind("{*}body"):
-        _add_body(builder, body)
-    title, date = ("" if info is None else info.findtext(f"{{*}}{tag}") or "" for tag in ("book-title", "date"))
-    return builder.finish(title, date)
-
-
-def _add_body(builder: ExtractBuilder, body: Element) -> None:
-    is_notes = bool(body.get("name"))
-    if is_notes:
-        builder.place("section", "notes")
-        builder.end_sections()
-    for element in body.iter("{*}title", *_LINES):
-        if str(element.tag).endswith("title") and not str(element.tag).endswith("subtitle"):
-            title = " ".join(text_in(line) for line in element) or text_in(element)
-            if is_notes or not title.strip():
-                builder.paragraph(title)
+    book = LexborHTMLParser(_TAG_START.sub(r"\1fb-", _EMPTY_TAG.sub(" ", _PICTURE.sub("", text_of(data)))))
+    if not book.css_first("fb-body"):
+        raise UnreadableFileError("damaged: it has no FictionBook body")
+    builder, in_notes = ExtractBuilder(), False
+    for link in book.css("fb-a[type=note]"):  # a note's number must not stick to the word before it
+        link.insert_before(" ")
+    for part in book.css("fb-title-info > fb-author, fb-title-info > fb-annotation"):
+        builder.paragraph(" ".join(part.text(separator=" ").split()))
+    for node in book.css(", ".join(["fb-body", *_LINES])):
+        above = list(_tags_above(node))
+        if node.tag == "fb-body":
+            if in_notes := node.attributes.get("name") in _NOTES:
+                builder.place("section", "notes")
+                builder.end_sections()
+        elif {"fb-title-info", *_LINES}.isdisjoint(above):
+            text = " ".join(line.text() for line in node.iter()) if node.tag == "fb-title" else ""
+            if text.strip() and not in_notes:
+                builder.place("chapter", text)
+                builder.heading(text, len(above))
             else:
-                builder.place("chapter", title)
-                builder.heading(title, sum(1 for _ in element.iterancestors()))
-        elif next(element.iterancestors("{*}title", *_LINES), None) is None:
-            for link in element.iter("{*}a"):  # a note's number must not stick to the word before it
-                link.text = f" {link.text}" if link.get("type") == "note" and link.text else link.text
-            builder.paragraph(text_in(element))
+                builder.paragraph(text or node.text())
+    title, date = (book.css_first(f"fb-title-info > fb-{tag}") for tag in ("book-title", "date"))
+    return builder.finish(title.text() if title else "", date.text() if date else "")
+
+
+def _tags_above(node: LexborNode) -> Iterator[str | None]:
+    while parent := node.parent:
+        node = parent
+        yield node.tag

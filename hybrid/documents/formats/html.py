@@ -17,7 +17,7 @@ _BLOCKS = "address article aside blockquote caption details div dl fieldset figu
 _BREAKS = {
     **dict.fromkeys([*_BLOCKS.split(), "section", "table", "ul", *_HEADINGS], "\n\n"),
     **dict.fromkeys(["br", "dd", "dt", "figcaption", "legend", "li", "option", "summary", "tr"], "\n"),
-    **dict.fromkeys(["button", "img", "label", "td", "th"], " "),
+    **dict.fromkeys(["button", "img", "label", "sup", "td", "th"], " "),
 }
 _STRENGTH = {"": 0, " ": 1, "\n": 2, "\n\n": 3}
 _SPACES = re.compile(r"[ \t\n\f]+")

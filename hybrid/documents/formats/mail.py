@@ -16,8 +16,9 @@ from hybrid.documents.formats.plain import without_base64
 ReadAttachment = Callable[[bytes, str], list[Extract]]
 
 # The mailbox module takes only a path, and cuts at any line that starts with "From ".
-_SEPARATOR = re.compile(rb"^From [^\n]*\n(?=[!-9;-~]+:)", re.MULTILINE)
+_SEPARATOR = re.compile(rb"^From (?:- ?|[^\n]*\d:\d\d[^\n]*)\r?\n(?=[!-9;-~]+:)", re.MULTILINE)
 _TRANSFER_ENCODING = "Content-Transfer-Encoding"
+_READ_AS_TEXT = ("text", "multipart")  # a multipart has text of its own when its boundary is wrong
 _HEADERS = ("From", "To", "Cc")
 
 
@@ -52,7 +53,7 @@ def read_message(data: bytes, read_attachment: ReadAttachment, number: int = 1) 
 def _header(message: EmailMessage, name: str) -> str:
     raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
     if not raw.isascii():  # old mailers put the body's encoding straight into headers
-        raw = _decode(raw.encode(errors="surrogateescape"), message.get_content_charset())
+        raw = _decode(raw.encode(errors="surrogateescape"), "utf-8", message.get_content_charset())
     return str(email.policy.default.header_fetch_parse("Subject", raw))  # as plain text: addresses are often malformed
 
 
@@ -61,17 +62,16 @@ def _texts(part: EmailMessage, read_attachment: ReadAttachment) -> Iterator[str]
         part.replace_header(_TRANSFER_ENCODING, str(encoding).strip())
     content = part.get_payload() if part.is_multipart() else part.get_payload(decode=True)
     if isinstance(content, list):
+        if part.get_content_maintype() == "message":  # forwarded
+            yield from (_header(each, "Subject") for each in content if isinstance(each, EmailMessage))
         versions = (list(_texts(each, read_attachment)) for each in content if isinstance(each, EmailMessage))
         if part.get_content_subtype() == "alternative":  # the same text twice, unless one only points to the other
             yield from max(versions, key=lambda texts: len("".join(texts).split()), default=[])
         else:
             yield from (text for texts in versions for text in texts)
-    elif (
-        isinstance(content, bytes)
-        and part.get_content_type() in ("text/plain", "text/html")
-        and not part.get_filename()
-    ):
-        text = _decode(content, part.get_content_charset())
+    elif isinstance(content, bytes) and part.get_content_maintype() in _READ_AS_TEXT and not part.get_filename():
+        text = _decode(content, part.get_content_charset()).replace("\r\n", "\n")
+        text = text.replace(" \n", "") if str(part.get_param("delsp")).lower() == "yes" else text
         yield read_html(text).text if part.get_content_subtype() == "html" else text
     elif isinstance(content, bytes) and (name := part.get_filename()):
         yield name
@@ -79,8 +79,9 @@ def _texts(part: EmailMessage, read_attachment: ReadAttachment) -> Iterator[str]
             yield from [extract.text for extract in read_attachment(content, name)]
 
 
-def _decode(data: bytes, charset: str | None) -> str:
-    with contextlib.suppress(LookupError, UnicodeError):
-        if charset:
-            return data.decode(charset)
+def _decode(data: bytes, *charsets: str | None) -> str:
+    for charset in charsets:
+        with contextlib.suppress(LookupError, UnicodeError):
+            if charset and charset != "iso-8859-1":  # the label that mailers put on anything
+                return data.decode(charset)
     return text_of(data)

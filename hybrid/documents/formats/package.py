@@ -39,8 +39,12 @@ def parse_xml(data: bytes) -> Element:
     return root
 
 
-def text_in(element: Element) -> str:
-    return "".join(map(str, element.itertext()))
+def with_part(package: zipfile.ZipFile, name: str, content: bytes) -> bytes:
+    """The package again, with one part replaced."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
+        for part in package.namelist():
+            copy.writestr(part, content if part == name else package.read(part))
+    return buffer.getvalue()
 
 
 def title_and_date(package: zipfile.ZipFile | None) -> tuple[str, str]:

@@ -11,8 +11,9 @@ import pypdfium2.raw as pdfium
 from hybrid.documents.extract import Extract, ExtractBuilder, Heading
 from hybrid.documents.model import ENCRYPTED, UnreadableFileError
 
-_LINE_END_HYPHEN = "\ufffe"  # PDFium's mark for a hyphen that split a word, whose halves it has put back together
-_HYPHENATED = re.compile(r"(?<=[^\W\d])[-\u00ad] ?\n(?=[a-zа-яё])")
+# U+FFFE is PDFium's mark for a hyphen at a line end, after which it has joined the lines.
+_HYPHENATED = re.compile(r"\b(\w++)(?:\ufffe|(?<!\d)[-\u2010\u00ad] ?\n(?=[a-zа-яё]))(?=(\w*+))")
+_COMPOUND = re.compile(r"\b(\w++)-(?=(\w++))")
 _NOT_A_TITLE = re.compile(r"untitled|microsoft word|.*\.\w{3,4}$", re.IGNORECASE)
 
 Outline = dict[int, list[tuple[int, str]]]
@@ -47,8 +48,15 @@ def read_djvu(data: bytes) -> Extract:
 
 def _join(pages: Iterable[str], outline: Outline, title: str, date: str) -> Extract:
     builder, blank, number = ExtractBuilder(), 0, 0
-    for number, page in enumerate(pages, 1):
-        text = _HYPHENATED.sub("", page.replace("\r\n", "\n").replace(_LINE_END_HYPHEN, ""))
+    texts = [page.replace("\r\n", "\n") for page in pages]
+    compounds = set(_COMPOUND.findall("\n".join(texts).lower()))
+
+    def rejoin(split: re.Match[str]) -> str:
+        """The hyphen stays if the document has the same word with it elsewhere."""
+        return split[1] + "-" * ((split[1].lower(), split[2].lower()) in compounds)
+
+    for number, page in enumerate(texts, 1):
+        text = _HYPHENATED.sub(rejoin, page).replace("\ufffe", "")
         blank += not text.strip()
         builder.place("page", number)
         builder.paragraph(text, list(_headings_on(text, outline.get(number, []))))
