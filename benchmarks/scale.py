@@ -25,7 +25,7 @@ from hybrid.store.registry import index_for
 
 def run_step(folder, step):
     Collection.open(folder)
-    index, start = index_for(folder), time.perf_counter()
+    index, start = index_for(folder).saved(), time.perf_counter()
     if step == "merge":
         merge_segments(index, Catalog(index.path), Job(), purge=True)
     elif step == "query":

@@ -77,7 +77,8 @@ def _download(spec: ModelSpec, reply: Reply) -> Path:
             super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
 
         def display(self, *_: Any, **__: Any) -> None:
-            if self.unit == "B" and self.total and "bytes" not in self.desc:  # the bar of bytes written to disk
+            # The bar of bytes written to disk, from when it knows of the weights. It is drawn once more when collected.
+            if self.unit == "B" and "bytes" not in self.desc and self.n < (self.total or 0) > 1 << 20:
                 reply({"stage": "downloading", "done": int(self.n), "total": int(self.total)})
 
     def fetch(ignored: list[str]) -> Path:
