@@ -1,6 +1,7 @@
 """The two Numba decorators that every hot loop uses."""
 
 import functools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -18,12 +19,15 @@ Record = Any  # an element of a structured array; kernels pass it by reference a
 
 @functools.cache
 def kernel_cache() -> Path:
-    """Named after all kernel sources, since Numba alone misses an edit to a helper in another file."""
+    """Named after all kernel sources, since Numba alone misses an edit to a helper in another file.
+
+    Their paths and times count too, because Numba compiles anew when those change.
+    """
     digest = xxhash.xxh3_64(numba.__version__.encode())
     for path in sorted(Path(__file__).parent.parent.rglob("*.py")):
         source = path.read_bytes()
         if path.parent.name == "compiled" or b"@kernel" in source or b"@inlined" in source:
-            digest.update(source)
+            digest.update(os.fsencode(f"{path} {path.stat().st_mtime_ns}") + source)
     return cache_folder() / "kernels" / digest.hexdigest()
 
 

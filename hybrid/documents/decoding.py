@@ -8,7 +8,9 @@ import chardet
 from hybrid.documents.model import UnreadableFileError
 
 # Among all that chardet knows, a short Russian note can pass for Greek or Hebrew, and ASCII for UTF-7.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1251 koi8-r cp866 cp1252 gb18030 shift_jis euc-kr"
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1251 koi8-r cp866 cp1252 gb18030 shift_jis euc-kr"
+)
 
 _TERMINAL_CODES = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
 
@@ -33,13 +35,15 @@ def require_encoding(data: bytes) -> str:
     encoding = (in_other_case if in_other_case["confidence"] > 1.25 * as_it_is["confidence"] else as_it_is)["encoding"]
     if encoding is None:
         raise UnreadableFileError("not text")
-    return encoding
+    return "utf-8" if encoding == "ascii" else encoding  # of a long file of records, this was only the head
 
 
 def _samples(data: bytes) -> list[bytes]:
     """Without what misleads the detector: a stray byte in UTF-8, ASCII that drowns a few Russian lines, capitals."""
-    if data.isascii() or b"\0" in data:
+    if b"\0" in data:
         return [data]
+    if data.isascii():
+        return [data[:256]]  # the rest would only take time
     valid = data.decode(errors="ignore")
     cleaned = valid.encode()
     if len(cleaned) - len(valid) > 8 * (len(data) - len(cleaned)):
