@@ -121,7 +121,7 @@ def query_rows(folder, scratch, passages, lines, half):
     # Without stop words, punctuation and Chinese, so that every engine is asked for the same terms.
     pools = [
         {
-            " ".join(term.form for term in parser.parse(line, plain=True).terms)
+            " ".join(term.form for term in parser.parse(line, plain=True).terms if term.form.isalnum())
             for line in pool
             if max(line, default="") < "\u3000"
         }

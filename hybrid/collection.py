@@ -183,6 +183,7 @@ class Collection:
         job = self._job(None if is_new else _CATCH_UP_SECONDS)
         self._pending_files = healing(reader, job, lambda: refresh(reader.index, reader.catalog, job))
         healing(reader, job, lambda: merge_segments(reader.index, reader.catalog, job))
+        healing(reader, job, lambda: compact_vectors(reader.index, reader.catalog, job, verify=False))
         if not embed or self.counts().embedded == 1:
             return
         if reader.model.manifest is None or is_new:

@@ -19,9 +19,9 @@ from hybrid.progress import Job
 from hybrid.store import disk
 
 # Below this many vectors the exact scan is as fast. docs/performance.md has the measurement.
-MIN_GRAPH_ROWS = 50_000
+MIN_GRAPH_ROWS = 150_000
 
-_LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 16, 200, 200
+_LINKS, _BUILD_BREADTH = 24, 200
 _BATCH_ROWS = 500  # a fraction of a second, which is how soon Ctrl-C is heard
 _MAX_UNLINKED_SHARE = 0.1
 
@@ -41,7 +41,6 @@ class Graph:
     def __init__(self, path: Path, dimensions: int) -> None:
         self.path, self.rows = path, _rows_in(path)
         self._index = _load(path, dimensions, self.rows)
-        self._index.set_ef(_SEARCH_BREADTH)
 
     def serves(self, vectors: StoredVectors) -> bool:
         same_generation = (
@@ -50,7 +49,7 @@ class Graph:
         return same_generation and self.rows <= len(vectors.rows)
 
     def nearest_rows(self, query: Array, count: int) -> Array | None:
-        """None if the graph cannot reach that many, as among thousands of near copies."""
+        """The search is as broad as `count`. None if it cannot reach that many, as among thousands of near copies."""
         try:
             rows: Array = self._index.knn_query(query, k=count, num_threads=1)[0][0].astype(np.int64)
         except RuntimeError:

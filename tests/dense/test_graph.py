@@ -53,6 +53,7 @@ class World:
 def world(folder, monkeypatch):
     monkeypatch.setattr(graph_module, "MIN_GRAPH_ROWS", 1000)
     monkeypatch.setattr(index_module, "_SCANS_PER_CANDIDATE", 0.05)
+    monkeypatch.setattr(index_module, "_MIN_CANDIDATES", 200)  # in proportion to this small world
     return World(folder)
 
 

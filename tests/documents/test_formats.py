@@ -108,6 +108,7 @@ def test_everything_can_be_derived_again(everything):
         ("a.tsv", "имя\tсумма\nёжик\t5\n".encode("utf-16")),
         ("a.json", json.dumps({"note": "line\nёжик"}, indent=1)),
         ("a.rtf", r"{\rtf1\ansi\ansicpg1251 \'b8\'e6\'e8\'ea\par}"),
+        ("comment.rtf", r"{\rtf1\ansi\ansicpg1251 text\chatn{\*\annotation\pard \'b8\'e6\'e8\'ea}\par}"),
         ("really-rtf.doc", r"{\rtf1\ansi\ansicpg1251 \'b8\'e6\'e8\'ea\par}"),
         ("really-html.xls", "<html><table><tr><td>&#1105;жик</td></tr></table>"),
         ("a.jsonl.gz", gzip.compress(json.dumps({"id": "r", "text": "ёжик"}).encode())),

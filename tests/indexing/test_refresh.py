@@ -103,12 +103,13 @@ def test_a_moved_root_borrows_its_vectors(folder, monkeypatch):
     assert moved.rank("part", "dense").scores.tolist() == before.tolist()
 
 
-def test_space_is_given_back(folder, tmp_path):
+@pytest.mark.parametrize("update", [Collection.update, Collection.catch_up])
+def test_space_is_given_back(folder, tmp_path, update):
     rng = random.Random(0)
     collection = indexed(folder, {"steady.md": sections(20)})
     for _ in range(100):
         write(folder, {"a.txt": " ".join(f"w{rng.random()}" for _ in range(10))})
-        collection.update()
+        update(collection)
     fresh = indexed(shutil.copytree(folder, tmp_path / "copy"), embed=True)
     assert collection.status().size_bytes <= 1.3 * fresh.status().size_bytes
 

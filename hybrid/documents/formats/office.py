@@ -50,6 +50,8 @@ def _add_body(builder: ExtractBuilder, data: bytes, kind: "anydoc.Format", parts
         data, notes = opendocument.take_asides(parts)
     elif parts and _WORD_BODY in parts.namelist() and _NO_BREAK_HYPHEN in (body := parts.read(_WORD_BODY)):
         data = package.with_part(parts, _WORD_BODY, body.replace(_NO_BREAK_HYPHEN, b"<w:t>-</w:t>"))  # else dropped
+    elif kind == "rtf":
+        data = data.replace(rb"{\*\annotation", rb"{\footnote")  # the converter keeps footnotes, but not comments
 
     if kind == "pptx":
         _add_slides(builder, data)
