@@ -33,7 +33,7 @@ def passages_of(folder):
     """The stored passages of a folder, which is indexed if need be."""
     Collection.open(folder).update(embed=False)
     snapshot = Reader(index_for(folder)).view().snapshot
-    return (snapshot.passage(passage) for passage in np.flatnonzero(snapshot.is_live).tolist())
+    return (snapshot.passage(passage) for passage in np.flatnonzero(snapshot.has_text).tolist())
 
 
 def pick_queries(lines, fewest_terms, most_terms, count, half):

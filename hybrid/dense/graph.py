@@ -19,7 +19,7 @@ from hybrid.progress import Job
 from hybrid.store import disk
 
 # Below this many vectors the exact scan is as fast. docs/performance.md has the measurement.
-MIN_GRAPH_ROWS = 150_000
+MIN_GRAPH_ROWS = 200_000
 
 _LINKS, _BUILD_BREADTH = 24, 200
 _BATCH_ROWS = 500  # a fraction of a second, which is how soon Ctrl-C is heard

@@ -12,7 +12,7 @@ from hybrid.store.snapshot import Snapshot
 from hybrid.store.top_k import NO_FLOOR, NOTHING, Ranking
 
 # Reaching one candidate through the graph costs about as much as scanning this many vectors.
-_SCANS_PER_CANDIDATE = 130
+_SCANS_PER_CANDIDATE = 190
 # With fewer, queries far from the collection's subjects miss more than one in a hundred of their best ten.
 _MIN_CANDIDATES = 1000
 
