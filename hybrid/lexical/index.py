@@ -50,6 +50,8 @@ class LexicalIndex:
         average = int(lengths.sum(where=snapshot.is_live, dtype=np.int64)) / max(snapshot.text_passages, 1)
         self._corpus = Corpus(np.array(rows, SEGMENT), snapshot.layout, lengths, snapshot.text_passages, average or 1.0)
 
+        self._flat_corpus = self._corpus.flatten()
+
     def required_documents(self, terms: Sequence[Term], all_words: bool) -> Required | None:
         """The documents that hold every required term; None if no term is required."""
         required = [term for term in terms if term.required or (all_words and not term.is_part)]
@@ -72,7 +74,7 @@ class LexicalIndex:
             return NOTHING
         packed, documents = pack_terms(terms, settings.form_share > 0), _EVERYWHERE if within is None else within
         knobs = float(settings.k1), float(settings.b), float(settings.form_share)
-        return Ranking._make(top_passages(self._corpus, packed, *knobs, k, by_document, floor, documents))
+        return Ranking._make(top_passages(self._flat_corpus, packed, *knobs, k, by_document, floor, documents))
 
     def document_frequencies(self, terms: Sequence[Term]) -> list[int]:
         frequencies: list[int] = look_up(self._corpus.segments, pack_terms(terms)).df.tolist()

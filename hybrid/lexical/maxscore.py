@@ -46,6 +46,13 @@ class Corpus(NamedTuple):
     text_passages: int
     average_length: float
 
+    def flatten(self) -> "FlatCorpus":
+        """Numba takes a microsecond longer to recognise named tuples, which is much of a short query."""
+        return self.segments, *self.layout, self.lengths, self.text_passages, self.average_length
+
+
+FlatCorpus = tuple[Array, Array, Array, Array, Array, int, float]
+
 
 class _Search(NamedTuple):
     layout: Layout
@@ -62,7 +69,7 @@ class _Search(NamedTuple):
 
 @kernel
 def top_passages(
-    corpus: Corpus,
+    flat: FlatCorpus,
     terms: Array,
     k1: float,
     b: float,
@@ -73,6 +80,7 @@ def top_passages(
     within: Array,
 ) -> tuple[Array, Array, int, int, int]:
     """The fields of a Ranking. `within`, unless it is empty, lists the only documents that count, in rising order."""
+    corpus = Corpus(flat[0], Layout(flat[1], flat[2], flat[3]), flat[4], flat[5], flat[6])
     lists = look_up(corpus.segments, terms)
     count = len(lists.df)
     cursors, order, top = np.zeros(count, CURSOR), np.empty(count, np.int64), np.empty(collector_size(k), np.int64)

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,23 +46,23 @@ def parse(text: str, *, plain: bool = False) -> Query:
         raise HybridError(f"the query has {len(text):,} characters; shorten it to {MAX_QUERY_LENGTH:,}")
     distinct: dict[str, Term] = {}
     stop_words: dict[str, Term] = {}
-    words = []
-    for chunk in text.split():
-        natural, terms = _parse_chunk(chunk, plain)
-        words.append(natural)
+    chunks = text.split()
+    for place, chunk in enumerate(chunks):
+        if is_one_word(chunk):  # as most are; the tokenizer would take longer than the search
+            terms: Sequence[tuple[Term, bool]] = (_term(chunk, ""),)
+        else:
+            chunks[place], terms = _parse_chunk(chunk, plain)
         for term, is_stop_word in terms:
             if is_stop_word:
                 stop_words[term.label] = term
             elif term.required or term.label not in distinct:
                 distinct[term.label] = term
-    return Query(list((distinct or stop_words).values()), " ".join(words))
+    return Query(list((distinct or stop_words).values()), " ".join(chunks))
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def _parse_chunk(chunk: str, plain: bool) -> tuple[str, list[tuple[Term, bool]]]:
     """The text without its operators, and its terms. Typing repeats every chunk but the last."""
-    if is_one_word(chunk):  # as most are; the tokenizer would take longer than the search
-        return chunk, [_term(chunk, "")]
     text = chunk.encode(errors="replace").decode()  # arguments that are not UTF-8 arrive with lone surrogates
     signs = "" if plain or not (match := _OPERATORS.match(text)) else match[0]
     text = text[len(signs) :]

@@ -26,6 +26,8 @@ class Search:
     lexical_ranking = dense_ranking = NOTHING
     dense: DenseIndex | None = None
     vector: Array | None = None
+    lexical_within: Array | None = None
+    dense_within: Array | None = None
     dense_off = ""
 
     def __init__(
@@ -46,7 +48,8 @@ class Search:
         self.latency_ms: dict[str, float] = {}
         # `+word` binds both sides. All-words mode is a way of matching words, and leaves meaning free.
         self._required = self.view.lexical.required_documents(query.terms, all_words=False)
-        self.lexical_within = self.dense_within = self._documents(inside)
+        if self._required or inside:
+            self.lexical_within = self.dense_within = self._documents(inside)
         if settings.all_words and mode != "dense":
             self._required = self.view.lexical.required_documents(query.terms, all_words=True)
             self.lexical_within = self._documents(inside)
