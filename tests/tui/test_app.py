@@ -55,7 +55,7 @@ async def using(folder, size=(80, 24), embed=True):
 async def test_typing_shows_both_sides_and_the_arithmetic(library, size):
     async with using(library.roots[0], size) as user:
         await user.press(*"auto coverage for young drivers")
-        await user.sees("money/cars.md:5", "auto ≈ car", "coverage ≈ insurance", "1/(60+3) + 1/(60+1) = .0323")
+        await user.sees("money/cars.md:5", "auto ≈ car", "coverage ≈ insurance", "1/(60+2) + 1/(60+1) = .0325")
         await user.sees("tf 1", "idf 2.82", "Полис ОСАГО", "◆", "◐", "7 postings", "32 files", "vectors 100%")
         for palette in (DARK, LIGHT):
             assert any(style.underline and style.color.name == palette.words for style in user.styles_of("Young"))
