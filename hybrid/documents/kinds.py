@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from hybrid.documents.model import UnreadableFileError
+
 Kind = Literal["text", "records", "html", "pdf", "office", "fb2", "mail", "mbox", "notebook", "djvu", "gzip"]
 
 HEAD_BYTES = 2048
@@ -47,13 +49,18 @@ _UNSUPPORTED_SUFFIXES = """
 .jpg .m4a .mkv .mobi .mov .mp3 .mp4 .npy .o .ogg .otf .png .psd .pyc .rar .rpm .so .sqlite .svg .tar .tar.gz .tgz .tif
 .tiff .ttf .wav .webm .webp .whl .woff .woff2 .xz .zip .zst
 """
-UNSUPPORTED = frozenset(_UNSUPPORTED_SUFFIXES.split())
+_UNSUPPORTED = frozenset(_UNSUPPORTED_SUFFIXES.split())
 
 
 def suffix_of(name: str) -> str:
     """In lower case. Empty where the part after the last dot is not one, as in the names of a Maildir."""
     match = re.search(r"(?:\.fb2\.zip|\.tar\.gz|\.[a-z0-9]{1,8})$", name.lower())
     return match[0] if match and not _MAILDIR_NAME.match(name) else ""
+
+
+def require_supported(name: str) -> None:
+    if (suffix := suffix_of(name)) in _UNSUPPORTED:
+        raise UnreadableFileError(f"{suffix} files are not supported")
 
 
 def kind_of(name: str, head: bytes) -> Kind:

@@ -16,7 +16,7 @@ from hybrid.documents.decoding import require_encoding
 from hybrid.documents.extract import Extract
 from hybrid.documents.formats.plain import read_plain
 from hybrid.documents.formats.records import read_records
-from hybrid.documents.kinds import HEAD_BYTES, PLAIN_KINDS, UNSUPPORTED, kind_of, suffix_of
+from hybrid.documents.kinds import HEAD_BYTES, PLAIN_KINDS, kind_of, require_supported, suffix_of
 from hybrid.documents.model import NAME_ONLY, UNREADABLE, Document, UnreadableFileError, digest_of
 from hybrid.documents.parsers import Parsers
 
@@ -51,8 +51,7 @@ class SourceFile:
 
     def __init__(self, path: bytes) -> None:
         self._path, self._name = path, os.fsdecode(os.path.basename(path))
-        if suffix_of(self._name) in UNSUPPORTED:
-            raise UnreadableFileError(f"{suffix_of(self._name)} files are not supported")
+        require_supported(self._name)
         self.digest = 0
         self._left_out: dict[str, list[str]] = {}
         # Should the file have become a FIFO since the walk, opening it must not wait for a writer.

@@ -6,7 +6,7 @@ import io
 from hybrid.documents import limits
 from hybrid.documents.decoding import text_of
 from hybrid.documents.extract import Extract
-from hybrid.documents.kinds import HEAD_BYTES, UNSUPPORTED, kind_of, suffix_of
+from hybrid.documents.kinds import HEAD_BYTES, kind_of, require_supported, suffix_of
 from hybrid.documents.model import UnreadableFileError
 
 _MAX_NESTING = 3  # of attachments and gzip
@@ -15,8 +15,7 @@ _MAX_NESTING = 3  # of attachments and gzip
 def read_any(data: bytes, name: str, depth: int = 0) -> list[Extract]:
     if depth > _MAX_NESTING:
         raise UnreadableFileError(f"packed more than {_MAX_NESTING} levels deep")
-    if suffix_of(name) in UNSUPPORTED:
-        raise UnreadableFileError(f"{suffix_of(name)} files are not supported")
+    require_supported(name)
     match kind := kind_of(name, data[:HEAD_BYTES]):
         case "gzip":
             inner = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_TEXT_BYTES + 1)
