@@ -1,1 +1,1 @@
-"""The embedding model, its vectors and the search over them."""
+"""The embedding model, its vectors and the search over them; and the reranking model."""

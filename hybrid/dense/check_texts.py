@@ -33,4 +33,6 @@ _RECIPE = (
 _CODE = "def median(values):\n    ordered = sorted(values)\n    return ordered[len(ordered) // 2]\n"
 
 CHECK_QUERIES = ["tax", "Why is the Sky blue?", "как вернуть билет", "отпуск 2024", "segfault in malloc()"]
+# Some that the documents answer, some that they only touch on, so that a reranker's scores span its range.
+CHECK_QUESTIONS = ["why was the bridge closed", "bus timetable", "как варить свекольный суп", "median of a list"]
 CHECK_DOCUMENTS = [_REPORT, _RECIPE, _CODE, f"# Notes\n\n{_REPORT}\n\n{_RECIPE}\n\n{_CODE}" * 2]

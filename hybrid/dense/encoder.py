@@ -3,17 +3,14 @@
 import atexit
 import base64
 import contextlib
-import dataclasses
 import functools
-import json
-import shutil
 import threading
 
 import numpy as np
 
-from hybrid.child import Child
+from hybrid.dense.client import Preparation, RunningModel
 from hybrid.dense.geometry import Vectors
-from hybrid.dense.models import Manifest, ModelSpec, read_manifest, resolve_model
+from hybrid.dense.models import Manifest, ModelSpec, resolve_model
 from hybrid.errors import ModelUnavailableError
 from hybrid.progress import Job
 
@@ -30,26 +27,22 @@ class Model:
 
     @functools.cached_property
     def spec(self) -> ModelSpec:
-        return resolve_model(self.name)
+        return resolve_model(self.name, ModelSpec)
 
     @property
     def manifest(self) -> Manifest | None:
         """None until the model is prepared, by this process or another."""
         if self._manifest is None:
             with contextlib.suppress(ModelUnavailableError):  # its folder is gone; `prepare` says so
-                self._manifest = read_manifest(self.spec.folder)
+                self._manifest = Manifest.read(self.spec.folder)
         return self._manifest
 
     def prepare(self, job: Job) -> Manifest:
         """Download, export and check the model, unless that has been done."""
-        self._manifest = read_manifest(self.spec.folder)
+        self._manifest = Manifest.read(self.spec.folder)
         if self._manifest is None:
-            argument = json.dumps(dataclasses.asdict(self.spec))
-            child = Child("hybrid.dense.prepare", argument, error=ModelUnavailableError, online=not self.spec.is_local)
-            with contextlib.closing(child):
-                while "stage" in (reply := child.receive(job)):
-                    job.report(**reply)
-            self._manifest = Manifest(**reply)
+            with contextlib.closing(Preparation(self.spec)) as preparation:
+                self._manifest = Manifest(**preparation.wait(job))
         return self._manifest
 
     def interactive_encoder(self) -> "Encoder":
@@ -63,21 +56,12 @@ class Model:
             return _interactive[self.spec]
 
 
-class Encoder:
+class Encoder(RunningModel):
     def __init__(self, spec: ModelSpec, manifest: Manifest, *, bulk: bool) -> None:
         """A `bulk` encoder runs at low priority, and on a GPU where there is one."""
+        super().__init__(spec, "bulk" if bulk else "interactive")
         self.manifest = manifest
-        self._folder = spec.folder
-        role = "bulk" if bulk else "interactive"
-        self._child = Child("hybrid.dense.serve", str(spec.folder), role, error=ModelUnavailableError)
-        self._asking = threading.Lock()
-        self._requests = 0
         self.encode_query = functools.lru_cache(maxsize=256)(self._encode_query)
-        self.is_loaded = False
-
-    @property
-    def alive(self) -> bool:
-        return self._child.alive
 
     def wait_until_loaded(self, job: Job) -> None:
         self.encode([], "", job)
@@ -87,19 +71,8 @@ class Encoder:
 
     def encode(self, texts: list[str], prompt: str, job: Job) -> Vectors:
         """Raises JobOverError if the job ends first."""
-        with self._asking:
-            self._requests += 1
-            self._child.send({"number": self._requests, "texts": texts, "prompt": prompt})
-            while (reply := self._child.receive(job)).get("number") != self._requests:
-                if "unloadable" in reply:
-                    shutil.rmtree(self._folder, ignore_errors=True)
-                    raise ModelUnavailableError("the model's files were damaged; run again to prepare them anew")
-                # Otherwise it answers a request that was given up.
-        self.is_loaded = True
+        reply = self.ask({"texts": texts, "prompt": prompt}, job)
         return np.frombuffer(base64.b64decode(reply["vectors"]), np.float32).reshape(-1, self.manifest.dimensions)
-
-    def close(self) -> None:
-        self._child.close()
 
     def _encode_query(self, text: str) -> Vectors:
         vector: Vectors = self.encode([text], self.manifest.query_prompt, Job())[0]

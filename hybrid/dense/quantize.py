@@ -14,11 +14,12 @@ from onnx import helper, numpy_helper
 from hybrid.dense.runtimes import open_session
 
 Floats = NDArray[np.float32]
+Inputs = dict[str, NDArray[np.int64]]
 
 _TINY = np.float32(1e-6)
 
 
-def quantize(model: onnx.ModelProto, samples: list[NDArray[np.int64]], bits: int) -> onnx.ModelProto:
+def quantize(model: onnx.ModelProto, samples: list[Inputs], bits: int) -> onnx.ModelProto:
     graph = model.graph
     weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
     layers = [node for node in graph.node if node.op_type == "MatMul" and node.input[1] in weights]
@@ -85,13 +86,13 @@ def _to_integers(values: Floats, bits: int, axis: int) -> tuple[NDArray[np.int8]
     return np.rint(values / scales).astype(np.int8), scales
 
 
-def _channel_peaks(model: onnx.ModelProto, names: list[str], samples: list[NDArray[np.int64]]) -> dict[str, Floats]:
+def _channel_peaks(model: onnx.ModelProto, names: list[str], samples: list[Inputs]) -> dict[str, Floats]:
     """The largest size that each channel of the named values reaches on the samples."""
     model.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
     session = open_session(model.SerializeToString())
     del model.graph.output[1:]
     peaks: dict[str, Floats] = {}
-    for tokens in samples:
-        for name, value in zip(names, session.run(names, {"tokens": tokens}), strict=True):
+    for inputs in samples:
+        for name, value in zip(names, session.run(names, inputs), strict=True):
             peaks[name] = np.maximum(peaks.get(name, _TINY), np.abs(value).reshape(-1, value.shape[-1]).max(axis=0))
     return peaks

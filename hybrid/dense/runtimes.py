@@ -12,6 +12,12 @@ import psutil
 from hybrid.dense.geometry import Vectors, unit_rows
 
 MODEL_NAME, TOKENIZER_NAME = "model.onnx", "tokenizer.json"
+CORES: int = psutil.cpu_count(logical=False) or os.cpu_count() or 1
+NO_CODE_NO_NETWORK = {"trust_remote_code": False, "local_files_only": True}
+
+
+class DamagedExportError(Exception):
+    """A prepared model's files cannot be read."""
 
 
 class Runtime(ABC):
@@ -46,14 +52,9 @@ class OnnxRuntime(Runtime):
     """One text a call and one thread a core: no padding, and no waiting between threads."""
 
     def __init__(self, folder: Path, max_tokens: int) -> None:
-        from tokenizers import Tokenizer
-
         self.max_tokens = max_tokens
-        self._session = open_session(str(folder / MODEL_NAME))
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_NAME))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._threads = ThreadPoolExecutor(psutil.cpu_count(logical=False) or os.cpu_count())
+        self._session, self._tokenizer = open_export(folder)
+        self._threads = ThreadPoolExecutor(CORES)
 
     def _count_tokens(self, text: str) -> int:
         return len(self._tokenizer.encode(text))
@@ -81,13 +82,26 @@ class ReferenceRuntime(Runtime):
         """On CUDA or an Apple GPU if there is one, unless `device` says otherwise."""
         from sentence_transformers import SentenceTransformer
 
-        return cls(SentenceTransformer(source, trust_remote_code=False, local_files_only=True, **options), max_tokens)
+        return cls(SentenceTransformer(source, **NO_CODE_NO_NETWORK, **options), max_tokens)
 
     def _count_tokens(self, text: str) -> int:
         return len(self.model.tokenizer.encode(text))
 
     def _embed(self, texts: list[str], prompt: str) -> Vectors:
         return np.asarray(self.model.encode(texts, prompt=prompt, show_progress_bar=False), np.float32)
+
+
+def open_export(folder: Path) -> tuple[Any, Any]:
+    """The session, and a tokenizer that neither pads nor cuts."""
+    from tokenizers import Tokenizer
+
+    try:
+        session, tokenizer = open_session(str(folder / MODEL_NAME)), Tokenizer.from_file(str(folder / TOKENIZER_NAME))
+    except Exception as error:  # the libraries raise plain Exceptions for files that they cannot parse
+        raise DamagedExportError from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return session, tokenizer
 
 
 def open_session(model: str | bytes) -> Any:

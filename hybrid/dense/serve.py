@@ -1,36 +1,52 @@
-"""The child process behind an Encoder."""
+"""The child process behind an Encoder or a Reranker."""
 
 import base64
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import psutil
 
 from hybrid.child import Message, Reply, run_child
-from hybrid.dense.models import read_manifest
-from hybrid.dense.runtimes import OnnxRuntime, ReferenceRuntime, Runtime
+from hybrid.dense.models import Manifest, ModelSpec, RerankerManifest, RerankerSpec
+from hybrid.dense.runtimes import DamagedExportError, OnnxRuntime, ReferenceRuntime, Runtime
+from hybrid.dense.scorers import OnnxScorer, ReferenceScorer
+
+Answer = Callable[[Message], Message]
 
 
-def serve(reply: Reply, next_request: Callable[[], Message]) -> None:
-    folder, bulk = Path(sys.argv[1]), sys.argv[2] == "bulk"
-    if bulk:  # before any worker thread starts: on Linux threads keep the priority they were born with
+def serve(folder: Path, role: str, reply: Reply, next_request: Callable[[], Message]) -> None:
+    if role == "bulk":  # before any worker thread starts: on Linux threads keep the priority they were born with
         psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
-    manifest = read_manifest(folder)
+    try:
+        answer = _reranker(folder) if role == "reranker" else _encoder(folder, bulk=role == "bulk")
+    except DamagedExportError:
+        reply({"unloadable": True})
+        return
+    while request := next_request():
+        reply(answer(request))
+
+
+def _encoder(folder: Path, bulk: bool) -> Answer:
+    if (manifest := Manifest.read(folder)) is None:
+        raise DamagedExportError
     runtime: Runtime
-    if manifest and (not manifest.precision or (bulk and manifest.device != "cpu")):
+    if not manifest.precision or (bulk and manifest.device != "cpu"):
         runtime = ReferenceRuntime.load(manifest.source, manifest.max_tokens)
     else:
-        try:
-            assert manifest
-            runtime = OnnxRuntime(folder, manifest.max_tokens)
-        except Exception:  # the libraries raise plain Exceptions for files that they cannot parse
-            reply({"unloadable": True})
-            return
-    while request := next_request():
-        vectors = runtime.encode(request["texts"], request["prompt"])
-        reply({"number": request["number"], "vectors": base64.b64encode(vectors.tobytes()).decode()})
+        runtime = OnnxRuntime(folder, manifest.max_tokens)
+    return lambda request: {"vectors": base64.b64encode(runtime.encode(**request).tobytes()).decode()}
+
+
+def _reranker(folder: Path) -> Answer:
+    if (manifest := RerankerManifest.read(folder)) is None:
+        raise DamagedExportError
+    limit = manifest.max_tokens
+    scorer = OnnxScorer(folder, limit) if manifest.precision else ReferenceScorer(manifest.source, limit)
+    return lambda request: {"scores": scorer.score(**request)}
 
 
 if __name__ == "__main__":
-    run_child(serve, "the model failed ({}); try another with --model")
+    kind = RerankerSpec if sys.argv[2] == "reranker" else ModelSpec
+    run_child(partial(serve, Path(sys.argv[1]), sys.argv[2]), f"the {kind.noun} failed ({{}}); {kind.try_another}")
