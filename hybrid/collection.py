@@ -26,11 +26,12 @@ from hybrid.indexing.status import counts_of, listing_of, skipped_in, status_of
 from hybrid.indexing.vector_upkeep import compact_vectors, update_graph
 from hybrid.indexing.warm_up import compile_kernels
 from hybrid.progress import Job, Progress
-from hybrid.query.parser import parse
 from hybrid.results import Activity, Analysis, Counts, Hit, Listing, Problem, Results, Skipped, Status
 from hybrid.search.hits import HitBuilder, locate
 from hybrid.search.pipeline import Search
 from hybrid.search.reader import Reader
+from hybrid.search.rerank import RERANKED_HITS
+from hybrid.search.rerank import rerank as rerank_hits
 from hybrid.settings import DEFAULTS, Mode, Settings
 from hybrid.store import disk, registry
 from hybrid.store.top_k import Ranking
@@ -171,7 +172,7 @@ class Collection:
 
         healing(reader, job, work, wait=True)
 
-    def catch_up(self, query: str = "", *, embed: bool = True) -> None:
+    def catch_up(self, query: str = "", *, embed: bool = True, settings: Settings = DEFAULTS) -> None:
         """Update for about two seconds, embedding the query's hits first, and never wait for another writer.
 
         A folder that has no index gets all its words indexed, however long that takes.
@@ -190,7 +191,7 @@ class Collection:
             reader.model.prepare(self._job())
             job = self._job(_FIRST_EMBEDDING_SECONDS)
         with contextlib.suppress(JobOverError):
-            self._embed_hits(self.search(query, "lexical").hits, job)
+            self._embed_hits(self.search(query, "lexical", settings=settings).hits, job)
             healing(reader, job, lambda: embed_backlog(reader, job))
 
     def follow(self, on_change: Callable[[Activity], None], *, embed: bool = True) -> None:
@@ -209,6 +210,8 @@ class Collection:
         *,
         settings: Settings = DEFAULTS,
         explain: bool = False,
+        rerank: bool = False,
+        typing: bool = False,
         inside: Hit | None = None,
         compare: bool = False,
         wait: bool = True,
@@ -216,6 +219,7 @@ class Collection:
         """The best k documents. Files that changed since they were indexed are left out, and counted as pending.
 
         `explain` applies `Collection.explain` to every hit. `compare` fills in each side's own list.
+        `rerank` applies `Collection.rerank`. While `typing`, a last word with no space after it is also a prefix.
         `inside` ranks the passages of that hit's document instead of documents.
         With `wait` off, the dense side sits out while its model is loading.
         """
@@ -224,9 +228,11 @@ class Collection:
         def work() -> Results:
             started = time.perf_counter()
             document = inside.origin.document_of(inside) if inside else None
-            builder = HitBuilder(Search(self._reader, parse(query), mode, settings, wait, document))
-            results = builder.results(query, k, compare, self._pending_files, started)
-            hits = [explain_hit(hit, self._quick_job) for hit in results.hits] if explain else results.hits
+            search = Search(self._reader, query, mode, settings, wait=wait, inside=document, typing=typing)
+            wanted = max(k, RERANKED_HITS) if rerank else k
+            results = HitBuilder(search).results(wanted, compare, self._pending_files, started)
+            results = rerank_hits(results, self._job()) if rerank else results
+            hits = [explain_hit(hit, self._quick_job) if explain else hit for hit in results.hits[:k]]
             return dataclasses.replace(results, hits=hits)
 
         return healing(self._reader, self._quick_job, work)
@@ -235,7 +241,7 @@ class Collection:
         """Search's first stage: the ids and scores of the best k passages, without reading any text or file."""
         _require_positive(k)
         reader = self._reader
-        return healing(reader, self._quick_job, lambda: Search(reader, parse(query), mode, settings).rank_passages(k))
+        return healing(reader, self._quick_job, lambda: Search(reader, query, mode, settings).rank_passages(k))
 
     def document_ids(self, passages: Iterable[int]) -> list[str]:
         """For passage ids that `rank` gave since the index last changed: their documents' ids, as hits have them."""
@@ -247,6 +253,14 @@ class Collection:
         with contextlib.suppress(JobOverError, ModelUnavailableError):
             return explain_hit(hit, Job(cancelled=cancelled or threading.Event()))
         return hit
+
+    def rerank(
+        self, results: Results, cancelled: threading.Event | None = None, on_progress: OnProgress = None
+    ) -> Results:
+        """The results with their first twenty hits reordered by `settings.reranker`; as they are if cancelled."""
+        with contextlib.suppress(JobOverError):
+            return rerank_hits(results, Job(on_progress or self._on_progress, cancelled=cancelled or threading.Event()))
+        return results
 
     def is_unchanged(self, hit: Hit) -> bool:
         """Whether the hit's file is still as the hit shows it."""

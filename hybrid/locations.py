@@ -16,6 +16,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("HYBRID_CACHE") or platformdirs.user_cache_dir("hybrid")).expanduser().resolve()
 
 
+def synonyms_file() -> Path:
+    return data_folder() / "synonyms.txt"
+
+
 def bundled(name: str) -> Path:
     """A data folder, which a wheel holds inside the package and a checkout beside it."""
     package = Path(__file__).parent

@@ -29,13 +29,20 @@ def to_json(value: Any) -> Any:
 class TermScore:
     term: str
     matched: str
-    """The term's first occurrence, as the passage writes it."""
+    """The term's first occurrence, as it is written."""
     tf: int
+    """In the passage's text."""
     df: int
     idf: float
     score: float
     form_tf: int | None
     """How many of the occurrences are the form that was typed; None where that makes no difference."""
+    fields: dict[str, int]
+    """Its occurrences in the title, the headings and the file's name, where it has any."""
+    source: str
+    """synonym, typo, prefix or fuzzy; empty where the term is what was typed."""
+    typed: str
+    """The word of the query that it stands for."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class LexicalSide:
     passage: int
     terms: list[TermScore]
     bonuses: dict[str, float] = field(default_factory=dict)
+    """proximity and name, where they add anything. With the terms' scores they sum to the score."""
     returned: bool = True
     """False where the rank lies beyond the fusion's depth, and was found only to explain the hit."""
 
@@ -66,6 +74,13 @@ class DenseSide:
     passage: int
     terms: list[WordPair] = field(default_factory=list)
     returned: bool = True
+
+
+@dataclass(frozen=True)
+class Reranked:
+    score: float | None
+    """None where the reranker cannot read the passage, which then keeps its place."""
+    previous_rank: int
 
 
 @dataclass(frozen=True)
@@ -111,6 +126,9 @@ class Hit(Excerpt):
     """Its passage has no vector yet."""
     pending_rrf: float
     """What the fusion credits it with meanwhile, on top of the sides' `rrf`."""
+    name_rrf: float
+    """The same, where the query is the document's name or title."""
+    reranked: Reranked | None = None
     other: Excerpt | None
     """The other side's best passage, where that is a different one."""
     stands_for_document: bool = field(metadata=_PRIVATE)
@@ -144,6 +162,36 @@ class QueryTerm:
     word: str
     df: int
     required: bool
+    written: str
+    """As a query would write it, with its field, quotes or star."""
+    also: list[str]
+    """The synonyms and spellings that match as well."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    typed: str
+    corrected: str
+    kind: Literal["spelling", "layout"]
+
+
+@dataclass(frozen=True)
+class DeadEnd:
+    """A part of the query that leaves nothing to find."""
+
+    clause: str
+    message: str
+    query: str
+    """The query without it; empty where nothing would be left."""
+
+
+@dataclass(frozen=True)
+class Matches:
+    """How many documents match by words."""
+
+    count: int
+    exact: bool
+    """If not, there are at least that many."""
 
 
 @dataclass(frozen=True)
@@ -163,8 +211,18 @@ class Results:
     mode: Mode
     terms: list[str]
     query_terms: list[QueryTerm]
-    corrections: list[str] = field(default_factory=list)
-    weak: bool = False
+    corrections: list[Correction]
+    completions: list[str]
+    """While typing: the index's commonest words that begin with the unfinished one."""
+    completed: str
+    """The query with the first of those, if there are any."""
+    matches: Matches | None
+    """None in a search by meaning alone, or inside a document."""
+    weak: bool
+    """Neither side found anything good."""
+    dead_ends: list[DeadEnd]
+    notes: list[str]
+    """What the user should know of how the query was read or answered."""
     hits: list[Hit]
     stats: Stats
     settings: Settings
@@ -185,7 +243,7 @@ class AnalyzedWord:
     language: str
     is_stop_word: bool
     is_extra: bool
-    """The whole of a name or number whose parts come before it."""
+    """It takes no position: a part of a camelCase name, the whole of a dotted number, or an emoji."""
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,17 @@ from hybrid.errors import HybridError
 
 Mode = Literal["hybrid", "lexical", "dense"]
 MODES: tuple[Mode, ...] = ("hybrid", "lexical", "dense")
+Scorer = Literal["bm25f", "bm25", "tfidf"]
+SCORERS: tuple[Scorer, ...] = ("bm25f", "bm25", "tfidf")
 
 _RANGES = {
     "k1": (0, 1000),
     "b": (0, 1),
     "form_share": (0, 0.9),
+    "title_weight": (0, 100),
+    "heading_weight": (0, 100),
+    "name_weight": (0, 100),
+    "proximity": (0, 10),
     "rrf_constant": (0, 1_000_000),
     "lexical_weight": (0, 1000),
     "dense_weight": (0, 1000),
@@ -22,12 +28,24 @@ _RANGES = {
 
 @dataclass(frozen=True)
 class Settings:
+    scorer: Scorer = "bm25f"
+    """bm25 and tfidf score a passage's text alone: no other field, no `form_share` and no bonus."""
     k1: float = 1.2
     """How slowly BM25 stops rewarding repeats of a word."""
     b: float = 0.75
     """How much BM25 holds a passage's length against it."""
     form_share: float = 0.25
-    """The part of a Russian word's score that only its typed form earns. 0 gives plain BM25."""
+    """The part of a Russian word's score that only its typed form earns."""
+    title_weight: float = 2
+    heading_weight: float = 1
+    name_weight: float = 2
+    """How many words of the text a word of the title, of a heading or of the file's name is worth."""
+    proximity: float = 0.3
+    """The most that the query's words standing together add, as a share of their scores."""
+    typos: bool = True
+    """Correct words that the index lacks."""
+    synonyms: str | None = None
+    """A file of rules in Solr's format. None is the user's own synonyms.txt, and "" no file."""
     all_words: bool = False
     """Match by words only the documents that hold every word of the query."""
     rrf_constant: float = 60
@@ -35,11 +53,24 @@ class Settings:
     dense_weight: float = 1
     depth: int = 100
     """How many documents each side hands to the fusion; never fewer than were asked for."""
+    reranker: str = "default"
+    """The cross-encoder of the second stage, when that is asked for."""
+
+    @property
+    def is_full(self) -> bool:
+        return self.scorer == "bm25f"
+
+    @property
+    def field_weights(self) -> tuple[float, ...]:
+        """Of the text, the title, the headings and the name."""
+        return (1, self.title_weight, self.heading_weight, self.name_weight) if self.is_full else (1, 0, 0, 0)
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
             if not low <= getattr(self, name) <= high:
                 raise HybridError(f"{name} is {getattr(self, name)}; give a value from {low} to {high:,}")
+        if self.scorer not in SCORERS:
+            raise HybridError(f"there is no scorer {self.scorer!r}; use one of {', '.join(SCORERS)}")
         if not (self.lexical_weight or self.dense_weight):
             raise HybridError("lexical_weight and dense_weight are both 0; raise one")
         if not isinstance(self.depth, Integral):

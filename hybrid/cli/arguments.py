@@ -2,10 +2,11 @@
 
 import argparse
 import dataclasses
+import re
 from typing import NoReturn
 
 from hybrid.errors import HybridError
-from hybrid.settings import DEFAULTS, MODES, Settings
+from hybrid.settings import DEFAULTS, MODES, SCORERS, Settings
 
 _EXAMPLES = """examples:
   hybrid ~/notes                            search as you type; the same as `hybrid ui ~/notes`
@@ -16,6 +17,8 @@ _EXAMPLES = """examples:
 exit status: 0 done or found, 1 nothing found (for check: damage found), 2 an error"""
 
 _MODEL_HELP = "a preset (default, fast, english), a sentence-transformers name, or a folder"
+_QUERY_HELP = """words, and '"a phrase" +must -not AND OR NOT (…) prefix* word~ title: path: ext: after: before:'"""
+_EXCLUDED_WORD = re.compile(r"-(?!-|h$|k=?-?\d*$|[\d.]+$).+", re.DOTALL)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -64,12 +67,11 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     index.add_argument("--compact", action="store_true", help="leave nothing of deleted files in the index")
 
     search = command("search", "print the best documents for a query", reads_index=True, reports=True)
-    search.add_argument(
-        "query", nargs="+", metavar="QUERY", help="words; +word is required, =word matches only that form"
-    )
+    search.add_argument("query", nargs="*", metavar="QUERY", help=_QUERY_HELP)
     search.add_argument("--mode", choices=MODES, default="hybrid")
     search.add_argument("-k", type=int, default=10, metavar="N", help="how many documents (default: 10)")
     search.add_argument("--explain", action="store_true", help="break the scores down, with word pairs and true ranks")
+    search.add_argument("--rerank", action="store_true", help="reorder the first twenty hits with a cross-encoder")
     search.add_argument("--no-refresh", action="store_true", help="do not look for changed files first")
     _add_settings(search)
 
@@ -95,7 +97,16 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     names_command = bool(arguments) and (arguments[0] in commands.choices or arguments[0] in ("-h", "--help"))
     if not names_command and len(arguments) > 1 and not any(word.startswith("-") for word in arguments[:2]):
         parser.error(f"there is no command {arguments[0]!r}")
-    return parser.parse_args(arguments if names_command else ["ui", *arguments])
+    if arguments[:1] != ["search"]:
+        return parser.parse_args(arguments if names_command else ["ui", *arguments])
+    # A space keeps -draft from passing for an option. What looks like one, with no other query, is the query.
+    parsed, unknown = parser.parse_known_args(
+        [f" {each}" if _EXCLUDED_WORD.fullmatch(each) else each for each in arguments]
+    )
+    if parsed.query and any(each.startswith("--") for each in unknown):
+        search.error(f"unrecognized arguments: {' '.join(unknown)}")
+    parsed.query = [each[1:] if each.startswith(" -") else each for each in (*parsed.query, *unknown)]
+    return parsed
 
 
 def settings_of(arguments: argparse.Namespace) -> Settings:
@@ -105,10 +116,27 @@ def settings_of(arguments: argparse.Namespace) -> Settings:
 def _add_settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("ranking")
     group.add_argument("--all-words", action="store_true", help="match by words only documents that hold every word")
+    group.add_argument("--no-typos", dest="typos", action="store_false", help="search for words as they are typed")
+    group.add_argument(
+        "--synonyms", metavar="FILE", help="rules in Solr's format (default: synonyms.txt in the data folder)"
+    )
+    group.add_argument(
+        "--scorer", choices=SCORERS, default=DEFAULTS.scorer, help="bm25 and tfidf have no fields or bonuses"
+    )
+    group.add_argument(
+        "--reranker",
+        metavar="NAME",
+        default=DEFAULTS.reranker,
+        help="default, english, a cross-encoder's name, or a folder",
+    )
     for name, kind, meaning in (
         ("k1", float, "how slowly BM25 stops rewarding repeats"),
         ("b", float, "how much BM25 holds length against a passage"),
         ("form_share", float, "the part of a Russian word's score that only its typed form earns"),
+        ("title_weight", float, "what a word of the title is worth"),
+        ("heading_weight", float, "what a word of a heading is worth"),
+        ("name_weight", float, "what a word of the file's name is worth"),
+        ("proximity", float, "the most that words standing together add, as a share"),
         ("rrf_constant", float, "added to each rank in the fusion"),
         ("lexical_weight", float, "the weight of words in the fusion"),
         ("dense_weight", float, "the weight of meaning in the fusion"),

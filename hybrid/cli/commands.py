@@ -1,5 +1,6 @@
 """What each command does. Each returns its exit status."""
 
+import shlex
 import sys
 import threading
 from argparse import Namespace
@@ -10,6 +11,7 @@ import hybrid
 from hybrid.cli import output
 from hybrid.cli.arguments import settings_of
 from hybrid.cli.messages import Messages
+from hybrid.display.remarks import WEAK, corrections_text
 from hybrid.display.words import counted, percent, short_path
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
 from hybrid.locations import bundled
@@ -108,19 +110,33 @@ def _search(arguments: Namespace, messages: Messages) -> int:
         model_problem = ""
         if not (arguments.no_refresh and collection.is_indexed):
             try:
-                collection.catch_up(query, embed=arguments.mode != "lexical")
+                collection.catch_up(query, settings=settings, embed=arguments.mode != "lexical")
             except ModelUnavailableError as error:
                 if arguments.mode == "dense":
                     raise
                 model_problem = str(error)
-        results = collection.search(query, arguments.mode, arguments.k, settings=settings, explain=arguments.explain)
+        results = collection.search(
+            query, arguments.mode, arguments.k, settings=settings, explain=arguments.explain, rerank=arguments.rerank
+        )
     messages.clear()
     if arguments.json:
         output.print_json(results)
     else:
         output.print_hits(results, arguments.explain)
+    _tell_how_it_was_read(results, messages)
     _tell_what_is_missing(results, model_problem, messages)
     return 0 if results.hits else 1
+
+
+def _tell_how_it_was_read(results: Results, messages: Messages) -> None:
+    for note in results.notes:
+        messages.notice(note)
+    if results.corrections:
+        messages.notice(f"{corrections_text(results)}; --no-typos keeps what you typed")
+    for each in results.dead_ends:
+        messages.notice(each.message + (f"; without it: hybrid search {shlex.quote(each.query)}" * bool(each.query)))
+    if results.weak:
+        messages.notice(WEAK)
 
 
 def _tell_what_is_missing(results: Results, model_problem: str, messages: Messages) -> None:

@@ -11,8 +11,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from hybrid.display.hit_text import breakdown, name_of, own_place, place_of, snippet
+from hybrid.display.hit_text import breakdown, name_of, own_place, place_of, scorer_name, snippet
 from hybrid.display.palette import GLYPHS, TERMINAL
+from hybrid.display.remarks import matches_text, move_text, work_text
 from hybrid.display.words import counted, fraction, number, one_line, percent, short_path, size
 from hybrid.results import Analysis, Counts, Hit, Listing, Problem, Results, Status, to_json
 
@@ -45,31 +46,30 @@ def print_hits(results: Results, explain: bool) -> None:
         for line in (snippet(hit, TERMINAL, _SNIPPET_LENGTH), *scores):
             console.print(Padding(line, (0, 0, 0, 5), expand=False))
         console.print()
-    if results.mode != "dense":
-        scanned, scored = (
-            counted(results.stats.postings_scanned, "posting"),
-            counted(results.stats.passages_scored, "passage"),
-        )
-        console.print(
-            Text(f"{counted(len(results.hits), 'hit')} · {scanned} scanned · {scored} scored", TERMINAL.muted)
-        )
+    if results.matches:
+        counts = counted(len(results.hits), "hit"), f"{matches_text(results.matches)} by words", work_text(results)
+        console.print(Text(" · ".join(counts), TERMINAL.muted))
 
 
 def _score_line(hit: Hit, results: Results) -> Text:
     parts = [Text(f"RRF {fraction(hit.score, 4)}", TERMINAL.muted)] if results.mode == "hybrid" else []
     if hit.lexical:
-        parts.append(Text(f"BM25 #{hit.lexical.rank} {number(hit.lexical.score)}", TERMINAL.words))
+        parts.append(
+            Text(f"{scorer_name(results.settings)} #{hit.lexical.rank} {number(hit.lexical.score)}", TERMINAL.words)
+        )
     if hit.dense:
         parts.append(Text(f"vector #{hit.dense.rank} {fraction(hit.dense.score, 2)}", TERMINAL.meaning))
     if hit.pending:
         parts.append(Text("vector pending", TERMINAL.muted))
+    if move := move_text(hit):
+        parts.append(Text(f"reranked {move}"))
     return Text("  ").join(parts)
 
 
 def print_analysis(analysis: Analysis) -> None:
     table = Table("at", "word", "form", "stemmer", "stem", "", box=None, pad_edge=False)
     for each in analysis.words:
-        remark = "the whole of its parts" if each.is_extra else "stop word" if each.is_stop_word else ""
+        remark = "extra: takes no position" if each.is_extra else "stop word" if each.is_stop_word else ""
         cells = (f"{each.start}-{each.end}", each.word, each.form, each.language, each.stem, remark)
         table.add_row(*(Text(one_line(cell)) for cell in cells))
     Console(highlight=False).print(table)

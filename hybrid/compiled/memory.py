@@ -16,7 +16,19 @@ from numba.extending import intrinsic
 
 from hybrid.compiled.jit import Array, inlined
 
-__all__ = ["address_of", "load_i64", "load_u8", "load_u32", "store_u8", "store_u32", "trailing_zeros", "unsigned"]
+__all__ = [
+    "address_of",
+    "load_character",
+    "load_f64",
+    "load_i64",
+    "load_u8",
+    "load_u16",
+    "load_u32",
+    "store_u8",
+    "store_u32",
+    "trailing_zeros",
+    "unsigned",
+]
 
 
 def _loader(bits: int) -> Callable[[int], int]:
@@ -40,8 +52,13 @@ def _storer(bits: int) -> Callable[[int, int], None]:
     return store
 
 
-load_u8, load_u32, load_i64 = _loader(8), _loader(32), _loader(64)
+load_u8, load_u16, load_u32, load_i64 = _loader(8), _loader(16), _loader(32), _loader(64)
 store_u8, store_u32 = _storer(8), _storer(32)
+
+
+@inlined
+def load_f64(address: int) -> float:
+    return np.int64(load_i64(address)).view(np.float64)
 
 
 @inlined
@@ -53,3 +70,15 @@ def unsigned(index: int) -> int:
 @inlined
 def address_of(array: Array) -> int:
     return np.int64(array.ctypes.data)  # type: ignore[return-value]
+
+
+@inlined
+def load_character(address: int) -> tuple[int, int]:
+    """A code point in valid UTF-8, and its number of bytes."""
+    code, size = load_u8(address), 1
+    if code >= 0xC0:
+        size = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+        code &= 0x7F >> size
+        for following in range(1, size):
+            code = code << 6 | load_u8(address + following) & 0x3F
+    return code, size

@@ -6,6 +6,7 @@ import numpy as np
 
 from hybrid.compiled.jit import Array
 from hybrid.dense.graph import Graph
+from hybrid.dense.nonsense import Noise
 from hybrid.dense.scan import NONE, QUERY_STEPS, Join, join_rows, passages_of_rows, scan
 from hybrid.dense.vectors import StoredVectors
 from hybrid.store.snapshot import Snapshot
@@ -18,6 +19,9 @@ _MIN_CANDIDATES = 1000
 
 
 class DenseIndex:
+    noise: Noise | None = None
+    """Measured when a query first needs it."""
+
     def __init__(self, snapshot: Snapshot, vectors: StoredVectors) -> None:
         self.snapshot, self.vectors = snapshot, vectors
 

@@ -1,13 +1,15 @@
 """Shows each step that the analyzer takes with a text."""
 
 from hybrid.query.parser import parse
+from hybrid.query.tree import All, Condition, Either, Filter, Not, field_prefix
 from hybrid.results import Analysis, AnalyzedWord
 from hybrid.text.analyzer import analyze, is_russian
 from hybrid.text.stop_words import STOP_WORDS
 
 
 def analysis_of(text: str) -> Analysis:
-    terms = ["+" * term.required + term.label for term in parse(text).terms]
+    query = parse(text)
+    terms = [_written(each.condition, "+") for each in query.constraints] + [_written(word) for word in query.optional]
     words = [
         AnalyzedWord(
             text[start:end], start, end, form, stem, "ru" if is_russian(form) else "en", form in STOP_WORDS, extra
@@ -15,3 +17,14 @@ def analysis_of(text: str) -> Analysis:
         for start, end, form, stem, extra in analyze(text)
     ]
     return Analysis(words, terms)
+
+
+def _written(condition: Condition, sign: str = "") -> str:
+    match condition:
+        case All(parts) | Either(parts):
+            return f"{sign}({(' AND ' if isinstance(condition, All) else ' OR ').join(map(_written, parts))})"
+        case Not(part):
+            return f"-{_written(part)}"
+        case Filter(kind, value):
+            return f"{kind}:{value}"
+    return f"{sign}{field_prefix(condition.fields)}{condition.label}"

@@ -23,7 +23,7 @@ def explain_hit(hit: Hit, job: Job) -> Hit:
     lexical, dense, other = hit.lexical, hit.dense, hit.other
 
     if lexical is None and search.mode == "hybrid":
-        top: Top = partial(search.view.lexical.top, search.query.terms, search.settings)
+        top: Top = partial(search.view.lexical.top, search.clauses, search.settings)
         if placed := _true_place(search, top, hit.passage, search.lexical_within):
             lexical = builder.lexical_side(placed, 0.0, returned=False)
     if dense is None and search.dense and search.vector is not None:

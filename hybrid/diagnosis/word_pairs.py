@@ -8,7 +8,7 @@ from hybrid.child import JobOverError
 from hybrid.dense.encoder import Encoder
 from hybrid.dense.geometry import Vectors, unit_rows
 from hybrid.progress import Job
-from hybrid.query.parser import Query
+from hybrid.query.tree import Query
 from hybrid.results import Span, WordPair
 from hybrid.text.analyzer import analyze
 from hybrid.text.stop_words import STOP_WORDS
@@ -30,7 +30,8 @@ def pair_words(query: Query, text: str, encoder: Encoder, job: Job) -> tuple[lis
     """The pairs, and where their words stand in the text."""
     tokens = [token for token in analyze(text) if token.form not in STOP_WORDS and token.form.isalpha()]
     written = {token.form: text[token.start : token.end] for token in reversed(tokens)}
-    asked = [term.form for term in query.terms[:_MAX_QUERY_WORDS]]
+    asked = [word for term in query.terms for word in term.form.split()]
+    asked = list(dict.fromkeys(word for word in asked if len(asked) == 1 or word not in STOP_WORDS))[:_MAX_QUERY_WORDS]
     if not asked or not written:
         return [], []
     forms = list(written)

@@ -4,18 +4,24 @@ from rich.text import Text
 
 from hybrid.display.palette import Palette
 from hybrid.display.words import fraction, number, one_line, printable
-from hybrid.results import Excerpt, Hit
+from hybrid.results import Excerpt, Hit, TermScore
 from hybrid.settings import Mode, Settings
 
 _BAR_CELLS = 8
 _MAX_TERM_WIDTH = 16
 _SNIPPET_LEAD = 30
+_BONUSES = {"proximity": "the words stand close", "name": "the query is its name or title"}
+_SOURCES = {"synonym": "synonym of {}", "typo": "for {}", "fuzzy": "near {}", "prefix": "from {}…"}
 
 
 def name_of(hit: Hit) -> str:
     """Title and headings; failing a title, the record's id or the file's name."""
     title = hit.title or (hit.id if hit.is_record else hit.file.name)
     return one_line(f"{title} › {hit.headings}" if hit.headings else title)
+
+
+def scorer_name(settings: Settings) -> str:
+    return "TF-IDF" if settings.scorer == "tfidf" else "BM25"
 
 
 def own_place(excerpt: Excerpt) -> str:
@@ -68,44 +74,62 @@ def snippet(excerpt: Excerpt, palette: Palette, length: int) -> Text:
 def breakdown(hit: Hit, mode: Mode, settings: Settings, palette: Palette, max_terms: int = 100) -> list[Text]:
     lines = []
     if mode != "dense":
-        lines += _lexical_lines(hit, palette, max_terms)
+        lines += _lexical_lines(hit, settings, palette, max_terms)
     if mode != "lexical":
         lines.append(_dense_line(hit, settings, palette))
     if mode == "hybrid":
         lines.append(_fusion_line(hit, settings, palette))
+    if hit.reranked and hit.reranked.score is not None:
+        moved = f"  was #{hit.reranked.previous_rank}"
+        lines.append(Text.assemble((f"rerank #{hit.rank} {hit.reranked.score:.2f}", "bold"), (moved, palette.muted)))
     return lines
 
 
-def _lexical_lines(hit: Hit, palette: Palette, max_terms: int) -> list[Text]:
-    label, side = Text("BM25   ", f"bold {palette.words}"), hit.lexical
+def _lexical_lines(hit: Hit, settings: Settings, palette: Palette, max_terms: int) -> list[Text]:
+    label, side = Text(f"{scorer_name(settings):<7}", f"bold {palette.words}"), hit.lexical
     if side is None:
         return [Text.assemble(label, ("not found by words", palette.muted))]
+    if not side.terms:
+        return [Text.assemble(label, ("meets the query's conditions, with no word to score", palette.muted))]
     terms = sorted(side.terms, key=lambda term: -term.score)
     shown = terms if len(terms) <= max_terms else terms[: max_terms - 1]
-    width = min(max(len(term.term) for term in terms), _MAX_TERM_WIDTH) if terms else 0
-    df_width = max((len(f"{term.df:,}") for term in terms), default=0)
+    width = min(max(map(len, [*(term.term for term in terms), *side.bonuses])), _MAX_TERM_WIDTH)
+    df_width = max(len(f"{term.df:,}") for term in terms)
     total = f"#{side.rank} {number(side.score)}"
+    parts = [
+        (term.term.removeprefix("=") if term.source else term.term, term.score, _term_details(term, df_width))
+        for term in shown
+    ]
+    parts += [(name, score, _BONUSES[name]) for name, score in side.bonuses.items()]
     lines: list[Text] = []
-    for term in shown:
-        name = Text(one_line(term.term), palette.words)
+    for text, score, details in parts:
+        name = Text(one_line(text), palette.words)
         name.truncate(width, overflow="ellipsis", pad=True)
-        share = term.score / side.score
         lines.append(
             Text.assemble(
                 *(("       ", " " * len(total)) if lines else (label, (total, "bold"))),
                 "  ",
                 name,
                 " ",
-                (_bar(share), palette.words),
-                f" {number(term.score):>5} {share:4.0%}",
-                (f"  tf {term.tf:<2} df {term.df:<{df_width},} idf {number(term.idf)}", palette.muted),
-                ("" if term.form_tf in (None, term.tf) else f"  {term.form_tf} as typed", palette.muted),
+                (_bar(score / side.score), palette.words),
+                f" {number(score):>5} {score / side.score:4.0%}",
+                (f"  {details}", palette.muted),
             )
         )
     if rest := terms[len(shown) :]:
         summary = f"{len(rest)} more terms: {sum(term.score for term in rest):.2f}"
         lines.append(Text(" " * (9 + len(total)) + summary, palette.muted))
     return lines
+
+
+def _term_details(term: TermScore, df_width: int) -> str:
+    details = [
+        f"tf {term.tf:<2} df {term.df:<{df_width},} idf {number(term.idf)}",
+        "" if term.form_tf in (None, term.tf) else f"{term.form_tf} as typed",
+        f"in {', '.join(term.fields)}" if term.fields else "",
+        one_line(_SOURCES[term.source].format(term.typed)) if term.source else "",
+    ]
+    return "  ".join(filter(None, details))
 
 
 def _dense_line(hit: Hit, settings: Settings, palette: Palette) -> Text:
@@ -140,10 +164,10 @@ def _fusion_line(hit: Hit, settings: Settings, palette: Palette) -> Text:
             (hit.dense, settings.dense_weight, palette.meaning),
         )
     ]
-    if hit.pending_rrf and hit.lexical:
-        parts[1] = Text(
-            f"{settings.dense_weight:g}/({settings.rrf_constant:g}+{hit.lexical.rank}) assumed", palette.muted
-        )
+    if (hit.pending_rrf or hit.name_rrf) and hit.lexical:
+        reason = "for its name" if hit.name_rrf else "assumed"
+        credit = f"{settings.dense_weight:g}/({settings.rrf_constant:g}+{hit.lexical.rank})"
+        parts[1] = Text(f"{credit} {reason}", palette.muted)
     return Text.assemble(("RRF    ", "bold"), Text(" + ").join(parts), " = ", (fraction(hit.score, 4), "bold"))
 
 

@@ -1,7 +1,8 @@
 """Cuts an extract into passages: at its places and headings first, then inside the sections that are too long."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from hybrid.documents.cuts import find_cuts
@@ -19,18 +20,20 @@ def cut_document(extract: Extract) -> Document:
     text = storable(extract.text)
     title = _tidy(extract.title.strip() or next((heading.text for heading in extract.headings if heading.text), ""))
     passages, line = [], 1
-    for start, stop, path, place in _sections(text, extract, title):
+    breaks, taken = sorted({at for heading in extract.headings for at in (heading.start, heading.end)}), 0
+    for start, stop, path, minor, place in _sections(text, extract, title):
         section = text[start:stop]
         for begin, end in pairwise([*find_cuts(section), len(section)]):
             piece = section[begin:end]
             body = piece.lstrip("\n")
             if body.strip():
                 at = line + len(piece) - len(body) if extract.line is None else extract.line
-                passages.append(Passage(body.rstrip(), at, path, storable(place)))
+                first, body = start + end - len(body), body.rstrip()
+                before, taken = taken, bisect_left(breaks, first + len(body), taken)
+                own_breaks = tuple(sorted({max(each - first, 0) for each in breaks[before:taken]}))
+                passages.append(Passage(body, at, path, storable(place), own_breaks, "" if begin else minor))
             line += piece.count("\n")
-    # A title is searchable even where the text does not repeat it.
-    unsaid = "" if title in text or title in " ".join(text[:5000].split()) else title
-    return Document(storable(extract.id), title, passages, extract.date, unsaid)
+    return Document(storable(extract.id), title, passages, extract.date)
 
 
 def storable(text: str) -> str:
@@ -38,24 +41,30 @@ def storable(text: str) -> str:
     return (text if text.isascii() else _SURROGATES.sub("\ufffd", text)).replace("\0", " ")
 
 
-def _sections(text: str, extract: Extract, title: str) -> Iterator[tuple[int, int, str, str]]:
+def _sections(text: str, extract: Extract, title: str) -> Iterator[tuple[int, int, str, str, str]]:
+    """Each one's start, stop, headings, minor headings and place."""
+
+    def joined(headings: Iterable[Heading]) -> str:
+        names = (_tidy(heading.text) for heading in headings)
+        return HEADING_SEPARATOR.join(name for name in names if name and name != title)
+
     above: list[Heading] = []
+    minor: list[Heading] = []
     start = body_start = body_length = 0
-    path = place = ""
+    place = ""
     marks: list[Place | Heading] = [*extract.places, *extract.headings]
     for mark in sorted(marks, key=lambda mark: mark.start):
         body_length += len(text[body_start : mark.start].strip())
         if body_length >= _MIN_BODY_LENGTH or not isinstance(mark, Heading):
-            yield start, mark.start, path, place
-            start, body_length = mark.start, 0
+            yield start, mark.start, joined(above), joined(minor), place
+            start, body_length, minor = mark.start, 0, []
         if isinstance(mark, Heading):
             body_start = mark.end
+            minor += (outer for outer in above if outer.level >= mark.level and outer.start >= start)
             above = [*(outer for outer in above if outer.level < mark.level), mark]
-            names = (_tidy(outer.text) for outer in above)
-            path = HEADING_SEPARATOR.join(name for name in names if name and name != title)
         else:
             body_start, place = mark
-    yield start, len(text), path, place
+    yield start, len(text), joined(above), joined(minor), place
 
 
 def _tidy(heading: str) -> str:

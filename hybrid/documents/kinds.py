@@ -58,9 +58,17 @@ def suffix_of(name: str) -> str:
     return match[0] if match and not _MAILDIR_NAME.match(name) else ""
 
 
+def without_suffix(name: str) -> str:
+    return name[: len(name) - len(suffix_of(name))]
+
+
+def is_supported(name: str) -> bool:
+    return suffix_of(name) not in _UNSUPPORTED
+
+
 def require_supported(name: str) -> None:
-    if (suffix := suffix_of(name)) in _UNSUPPORTED:
-        raise UnreadableFileError(f"{suffix} files are not supported")
+    if not is_supported(name):
+        raise UnreadableFileError(f"{suffix_of(name)} files are not supported")
 
 
 def kind_of(name: str, head: bytes) -> Kind:

@@ -19,6 +19,10 @@ class Passage(NamedTuple):
     """The headings above it, outermost first, without the document's title."""
     place: str = ""
     """Such as "page 3", in formats that have places of their own."""
+    breaks: tuple[int, ...] = ()
+    """The offsets in `text` at which a heading starts or ends. No phrase reaches across one."""
+    minor_headings: str = ""
+    """Those of the sections within it that were too short to be passages."""
 
 
 # The one passage of a file that has no text. It counts for no length, and has no vector.
@@ -32,8 +36,8 @@ class Document(NamedTuple):
     title: str
     passages: list[Passage]
     date: str = ""
-    names: str = ""
-    """The file's name, and a title that the text lacks. They are indexed as extra words of the first passage."""
+    name: str = ""
+    """The file's name, where the document is a whole file."""
 
 
 class UnreadableFileError(Exception):

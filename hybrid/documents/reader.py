@@ -16,12 +16,12 @@ from hybrid.documents.decoding import require_encoding
 from hybrid.documents.extract import Extract
 from hybrid.documents.formats.plain import read_plain
 from hybrid.documents.formats.records import read_records
-from hybrid.documents.kinds import HEAD_BYTES, PLAIN_KINDS, kind_of, require_supported, suffix_of
+from hybrid.documents.kinds import HEAD_BYTES, PLAIN_KINDS, kind_of, require_supported
 from hybrid.documents.model import NAME_ONLY, UNREADABLE, Document, UnreadableFileError, digest_of
 from hybrid.documents.parsers import Parsers
 
 # Indexes record this, and read every file again when it changes. Raise it with any change to passages.
-READER_VERSION = "1"
+READER_VERSION = "2"
 
 PRIVATE_KEY = "holds a private key"
 
@@ -43,7 +43,7 @@ def _reading() -> Iterator[None]:
 
 def name_only(path: bytes) -> Document:
     """Stands for a file without text, so that its name still finds it."""
-    return Document("", "", [NAME_ONLY], names=storable(os.fsdecode(os.path.basename(path))))
+    return Document("", "", [NAME_ONLY], name=storable(os.fsdecode(os.path.basename(path))))
 
 
 class SourceFile:
@@ -95,10 +95,7 @@ class SourceFile:
                 where = f"line {extract.line}" if extract.line else extract.id
                 self._left_out.setdefault(extract.note, []).append(where)
             document = cut_document(extract)
-            if not extract.id:
-                name = storable(self._name[: len(self._name) - len(suffix_of(self._name))])
-                document = document._replace(names=f"{name} {document.names}".strip())
-            yield document
+            yield document if extract.id else document._replace(name=storable(self._name))
 
     @property
     def bytes_read(self) -> int:

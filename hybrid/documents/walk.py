@@ -30,6 +30,8 @@ class Entry(NamedTuple):
     settled: bool = True
     problem: str = ""
     """Why it cannot be read, where the walk can already tell."""
+    modified: int = 0
+    """In seconds since 1970."""
 
 
 def require_readable(root: Path) -> None:
@@ -144,7 +146,7 @@ def _entry(path: Path) -> Entry | None:
     except OSError as error:
         return Entry(name, problem=f"{UNREADABLE}: {error.strerror}")
     if stat.S_ISREG(status.st_mode):
-        return Entry(name, stamp_of(status), status.st_size, is_settled(status))
+        return Entry(name, stamp_of(status), status.st_size, is_settled(status), modified=int(status.st_mtime))
     if stat.S_ISDIR(status.st_mode):
         return Entry(name, problem=problem) if (problem := _unreadable_rules(path)) else None
     # A link may lead to a hidden or ignored file, and the watcher would not hear of changes behind it.

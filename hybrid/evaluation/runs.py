@@ -7,7 +7,6 @@ import ir_measures
 
 from hybrid.evaluation.dataset import Dataset
 from hybrid.progress import Job
-from hybrid.query.parser import parse
 from hybrid.search.pipeline import Search
 from hybrid.search.reader import Reader
 from hybrid.settings import Mode, Settings
@@ -25,7 +24,7 @@ def run_queries(reader: Reader, dataset: Dataset, settings: Settings, job: Job) 
     for done, (key, text) in enumerate(dataset.queries.items()):
         job.report("evaluating", done, len(dataset.queries))
         for mode, run in runs.items():
-            search = Search(reader, parse(text, plain=True), mode, settings)
+            search = Search(reader, text, mode, settings, plain=True)
             candidates = search.rank(RUN_DEPTH)[:RUN_DEPTH]
             for candidate in candidates:
                 if candidate.order not in ids:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hybrid.compiled.jit import Array
 from hybrid.documents.model import Document
-from hybrid.lexical.writer import LexicalWriter
+from hybrid.lexical.fields import FieldsWriter
 from hybrid.store import disk
 from hybrid.store.catalog import Catalog, Commit, FileRow, Span
 from hybrid.store.paged_file import write_paged_file
@@ -21,7 +21,7 @@ FULL_WORDS, FULL_DISTINCT_WORDS, FULL_CHARACTERS = 20_000_000, 1_200_000, 1 << 3
 class SegmentBuilder:
     def __init__(self) -> None:
         self.id = secrets.randbits(62)
-        self._lexical, self._stored = LexicalWriter(), StoredTextWriter()
+        self._lexical, self._stored = FieldsWriter(), StoredTextWriter()
         self._characters = 0
 
     @property
@@ -40,9 +40,8 @@ class SegmentBuilder:
 
     def add(self, document: Document) -> None:
         self._stored.add(document)
-        for number, passage in enumerate(document.passages):
-            self._lexical.add(passage.text, "" if number else document.names)
-            self._characters += len(passage.text)
+        self._lexical.add(document)
+        self._characters += sum(len(passage.text) for passage in document.passages)
 
     def finish(self) -> dict[str, Array]:
         """The same documents always give the same arrays, which `check` relies on."""

@@ -49,7 +49,7 @@ class Intake:
 
     def _read(self, entry: Entry, old: FileRow | None) -> FileRow | None:
         """None if the file has vanished. Its stamp was taken before this read, so an edit meanwhile shows next time."""
-        row = FileRow(entry.path, entry.stamp, entry.settled, 0, entry.problem, b"", was_read=False)
+        row = FileRow(entry.path, entry.stamp, entry.settled, 0, entry.problem, b"", False, entry.modified)
         if entry.problem:
             return row
         source = None
@@ -57,7 +57,7 @@ class Intake:
             with SourceFile(entry.path) as source:
                 source.load()
                 if old and old.digest == source.digest:
-                    return old._replace(stamp=entry.stamp, settled=entry.settled)
+                    return old._replace(stamp=entry.stamp, settled=entry.settled, modified=entry.modified)
                 spans = self._add_documents(source)
                 row = row._replace(digest=source.digest, note=source.note, spans=spans, was_read=True)
         except UnreadableFileError as error:

@@ -54,7 +54,7 @@ def choose_segments(sizes: list[SegmentSize], max_load: float, purge: bool) -> l
 def _sizes(snapshot: Snapshot) -> list[SegmentSize]:
     sizes = []
     for segment, base in zip(snapshot.segments, snapshot.passage_bases, strict=False):
-        weights = segment.file.read("lengths") + 1.0
+        weights = segment.file.read("body.lengths") + 1.0
         live_share = float(weights[snapshot.is_live[base : base + segment.passages]].sum() / weights.sum())
         sizes.append(SegmentSize(float(segment.file.read("load")[0]) * live_share, 1 - live_share, segment.id))
     return sizes

@@ -3,13 +3,16 @@
 import contextlib
 import dataclasses
 import math
+import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
 
 from hybrid.child import JobOverError
+from hybrid.documents import limits
+from hybrid.documents.kinds import is_supported, kind_of
 from hybrid.documents.parsers import library_versions
-from hybrid.documents.walk import require_readable
+from hybrid.documents.walk import Entry, require_readable
 from hybrid.indexing.batch import Batch, remove_unclaimed_segments
 from hybrid.indexing.changes import VECTORS_KEPT, Changes, find_changes
 from hybrid.indexing.intake import Intake
@@ -71,14 +74,21 @@ def _part_of(job: Job, share: float) -> Job:
     return dataclasses.replace(job, deadline=time.monotonic() + share * job.seconds_left)
 
 
+def _bytes_to_read(entry: Entry) -> int:
+    """A file that is refused for its name or its size costs nothing, however large."""
+    name = os.fsdecode(os.path.basename(entry.path))
+    is_too_large = entry.size > limits.MAX_DOCUMENT_BYTES and kind_of(name, b"") != "records"
+    return entry.size if is_supported(name) and not is_too_large else 0
+
+
 def _apply(changes: Changes, commit: Commit, batch: Batch, job: Job, commit_interval: float) -> int:
     batch.removed += changes.gone
     # Under a deadline small files go first, so that one huge file cannot hold back a fresh note.
-    entries = sorted(changes.changed, key=lambda entry: (entry.size if job.has_deadline else 0, entry.path))
+    entries = sorted(changes.changed, key=lambda entry: (_bytes_to_read(entry) if job.has_deadline else 0, entry.path))
     pending, next_commit = len(entries), time.monotonic() + commit_interval
     with contextlib.closing(Intake(entries, commit, batch, job)) as intake:
         for place, entry in enumerate([*entries, *changes.unsettled]):
-            if job.over or entry.size > job.seconds_left * _BYTES_PER_SECOND:
+            if job.over or _bytes_to_read(entry) > job.seconds_left * _BYTES_PER_SECOND:
                 continue
             try:
                 intake.take(entry)

@@ -6,7 +6,7 @@ from hybrid.errors import HybridError
 from hybrid.indexing.changes import find_changes
 from hybrid.progress import Job
 from hybrid.results import Counts, Listing, Skipped, Status
-from hybrid.search.hits import split_path
+from hybrid.search.filtering import split_path
 from hybrid.search.reader import Reader, View
 from hybrid.store.registry import IndexFolder
 

@@ -16,13 +16,13 @@ from hybrid.documents.extract import Extract
 from hybrid.indexing.batch import Batch
 from hybrid.lexical.index import LexicalIndex
 from hybrid.progress import Job
-from hybrid.query.parser import parse
-from hybrid.settings import DEFAULTS
+from hybrid.search.plan import Plan
+from hybrid.settings import DEFAULTS, Settings
 from hybrid.store import disk
 from hybrid.store.catalog import Catalog, FileRow, Span, pack_spans
 from hybrid.store.snapshot import Snapshot
 
-_STEPS = 8
+_STEPS = 9
 
 
 def compile_kernels(job: Job) -> None:
@@ -38,7 +38,7 @@ def compile_kernels(job: Job) -> None:
 
 
 def _use_kernels(folder: Path) -> Iterator[None]:
-    document, terms = cut_document(Extract("word " * MAX_LENGTH)), parse("+word").terms
+    document = cut_document(Extract("word " * MAX_LENGTH))
     yield
     catalog, spans = Catalog(folder), list[Span]()
     batch = Batch(catalog)
@@ -49,11 +49,13 @@ def _use_kernels(folder: Path) -> Iterator[None]:
     snapshot = Snapshot(folder, catalog.read())
     lexical = LexicalIndex(snapshot)
     yield
-    lexical.explain_term(terms[0], 0, (1, 1), lexical.document_frequencies(terms)[0], DEFAULTS)
+    plan = Plan('wor* word~ "word word"', lexical, Settings(synonyms=""))
     yield
-    lexical.required_documents(terms, all_words=False)
+    lexical.explain(plan.clauses, DEFAULTS, [0])
     yield
-    lexical.top(terms, DEFAULTS, 1, by_document=True)
+    lexical.matching(plan.clauses)
+    yield
+    lexical.top(plan.clauses, DEFAULTS, 1, by_document=True)
     yield
     store, vector = VectorStore(folder / "vectors" / "none-2"), np.ones(2, np.float32)
     store.append(snapshot.embedding_keys[:1], vector[None])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hybrid.compiled.jit import Array, Record, inlined
-from hybrid.compiled.memory import address_of, load_u8, load_u32, unsigned
+from hybrid.compiled.memory import address_of, load_i64, load_u8, load_u32, unsigned
 from hybrid.lexical.format import (
     BLOCK,
     MAX_HEADER_BYTES,
@@ -13,6 +13,7 @@ from hybrid.lexical.format import (
     SKIP_FREQUENCY_BITS,
     SKIP_GAP_BITS,
     SKIP_LAST,
+    SKIP_POSITIONS_END,
     packed_bytes,
     read_vbyte,
     unpack,
@@ -20,6 +21,8 @@ from hybrid.lexical.format import (
 from hybrid.store.paged_file import verify_range
 
 END = 2**31 - 1
+
+_LOW_BITS = 0x0101010101010101
 
 # The tail counts as one more block, padded with END, so a seek always lands somewhere.
 CURSOR = np.dtype(
@@ -37,7 +40,13 @@ CURSOR = np.dtype(
         ("frequency_bits", "i8"),
         ("scanned", "i8"),
         ("probes", "i8"),
+        ("positions", "i8"),  # address of the list's positions
+        ("positions_bytes", "i8"),
+        ("position_block", "i8"),  # the posting whose positions were reached last
+        ("position_index", "i8"),
+        ("position_at", "i8"),  # address
         # The scorer's own state.
+        ("field", "i8"),
         ("weight", "f8"),
         ("ceiling", "i8"),  # the highest score in the list
         ("bound", "i8"),  # the highest score in the current window
@@ -53,14 +62,21 @@ def list_length(segment: Record, at: int) -> int:
 
 
 @inlined
-def open_cursor(cursor: Record, segment: Record, at: int) -> None:
-    """Place the cursor before the first posting of a list whose header `list_length` has verified."""
+def open_cursor(cursor: Record, segment: Record, at: int, is_stored: bool) -> None:
+    """Place the cursor before the first posting of a list whose header `list_length` has verified.
+
+    A list that is not stored was worked out for the query, and spans all segments.
+    """
     cursor.df, cursor.list_bound = read_vbyte(at)
-    cursor.base, cursor.skips, cursor.full_blocks = segment.base, cursor.list_bound + 2, cursor.df // BLOCK
-    verify_range(segment, cursor.skips, skip_entry(cursor, cursor.full_blocks))
-    tail = _block_start(cursor, cursor.full_blocks)
-    verify_range(segment, cursor.skips, tail + cursor.df % BLOCK * MAX_TAIL_POSTING_BYTES)
-    cursor.block, cursor.window_block = -1, 0
+    positions, at = read_vbyte(cursor.list_bound + 2)
+    cursor.positions_bytes, cursor.skips = read_vbyte(at)
+    cursor.positions, cursor.full_blocks = segment.positions + positions, cursor.df // BLOCK
+    cursor.base = segment.base if is_stored else 0
+    if is_stored:
+        verify_range(segment, cursor.skips, skip_entry(cursor, cursor.full_blocks))
+        tail = _block_start(cursor, cursor.full_blocks)
+        verify_range(segment, cursor.skips, tail + cursor.df % BLOCK * MAX_TAIL_POSTING_BYTES)
+    cursor.block, cursor.position_block, cursor.window_block, cursor.scanned, cursor.probes = -1, -1, 0, 0, 0
     cursor.index, cursor.passages[BLOCK - 1] = BLOCK - 1, -1
 
 
@@ -152,12 +168,44 @@ def load_block(cursor: Record, block: int) -> None:
 
 
 @inlined
-def work_done(cursors: Array) -> tuple[int, int]:
-    """Postings scanned, and probes made."""
-    scanned = probes = 0
+def reach_positions(cursor: Record, segment: Record) -> int:
+    """The address of the current posting's positions."""
+    block = cursor.block
+    if cursor.position_block != block:
+        start = load_u32(skip_entry(cursor, block - 1) + SKIP_POSITIONS_END) if block else 0
+        is_tail = block == cursor.full_blocks
+        stop = cursor.positions_bytes if is_tail else load_u32(skip_entry(cursor, block) + SKIP_POSITIONS_END)
+        verify_range(segment, cursor.positions + start, cursor.positions + stop)
+        cursor.position_block, cursor.position_index, cursor.position_at = block, 0, cursor.positions + start
+    at: int = cursor.position_at
+    skipped = 0
+    for index in range(cursor.position_index, cursor.index):
+        skipped += frequency(cursor, index)
+    while skipped >= 8:  # count the bytes that end a number, eight at a time
+        skipped, at = skipped - ((~load_i64(at) >> 7 & _LOW_BITS) * _LOW_BITS >> 56), at + 8
+    while skipped:
+        skipped, at = skipped - (load_u8(at) < 0x80), at + 1
+    cursor.position_index, cursor.position_at = cursor.index, at
+    return at
+
+
+@inlined
+def add_work(work: Array, cursors: Array) -> None:
+    """Add the cursors' postings scanned, and their probes made, to a pair of counts."""
     for cursor in cursors:
-        scanned, probes = scanned + cursor.scanned, probes + cursor.probes
-    return scanned, probes
+        work[0], work[1] = work[0] + cursor.scanned, work[1] + cursor.probes
+
+
+@inlined
+def first_at_least(values: Array, start: int, target: int) -> int:
+    """The same galloping over a sorted array; its length if every value from `start` on is lower."""
+    low, high, step = start, start, 1
+    while high < len(values) and values[high] < target:
+        low, high, step = high + 1, min(high + step, len(values)), 2 * step
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if values[middle] < target else (low, middle)
+    return low
 
 
 @inlined

@@ -1,83 +1,38 @@
-"""Finds a query's terms in every segment, and counts the live passages that hold each."""
-
-from collections.abc import Sequence
-from typing import NamedTuple
+"""A field's dictionary in one segment: finds a term's entry, and counts the live passages that hold it."""
 
 import numpy as np
 
 from hybrid.compiled.hashing import same_bytes
-from hybrid.compiled.jit import Array, Record, inlined, kernel
-from hybrid.compiled.memory import address_of, load_u32, store_u32
-from hybrid.lexical.cursor import CURSOR, END, list_length, open_cursor, seek
-from hybrid.lexical.format import ENTRY_BYTES, FORM_LIST, NO_LIST, STEM_LIST, TEXT_END
+from hybrid.compiled.jit import Record, inlined
+from hybrid.compiled.memory import load_u8, load_u32, store_u32
+from hybrid.lexical.cursor import END, list_length, open_cursor, seek
+from hybrid.lexical.format import ENTRY_BYTES, FORM_LIST, NO_LIST, TEXT_END
 from hybrid.lexical.vocabulary import home_slot, next_slot
-from hybrid.query.parser import Term
 from hybrid.store.paged_file import PAGES_FIELDS, verify_range
 
-# All that kernels know of a segment.
+# All that kernels know of one field of a segment.
 SEGMENT = np.dtype(
     [
         ("base", "i8"),
         ("stop", "i8"),
         *PAGES_FIELDS,  # not first, or Numba would take this for a subtype of a file's own record, and warn
         ("slot_count", "i8"),
+        ("entry_count", "i8"),
         ("deleted_runs", "i8"),
         # Addresses.
         ("terms", "i8"),
         ("entries", "i8"),
         ("slots", "i8"),
         ("postings", "i8"),
+        ("positions", "i8"),
         ("deleted", "i8"),  # uint32 (start, stop) of each run of deleted passages, counted from `base`
         ("live_counts", "i8"),  # uint32 for each entry's stem and form: its live postings plus one; 0 until counted
     ]
 )
 
-_EXACT, _FAVOURED = ord("="), ord("~")
-_BYTES = np.dtype(np.uint8)
-
-
-class Lists(NamedTuple):
-    addresses: Array
-    """By segment and term; NO_LIST where the segment has no live posting of it."""
-    df: Array
-    is_favoured_form: Array
-    """The typed form of the term before it, which shares that term's weight."""
-
-
-def pack_terms(terms: Sequence[Term], with_forms: bool = False) -> Array:
-    """Each term's label and a NUL; `with_forms`, also ~, the form and a NUL where it favours that."""
-    labels = [f"{t.label}\0~{t.form}\0" if with_forms and t.favours_form else f"{t.label}\0" for t in terms]
-    return np.frombuffer("".join(labels).encode(), _BYTES)
-
-
-@kernel
-def look_up(segments: Array, terms: Array) -> Lists:
-    count = 0
-    for byte in terms:
-        count += byte == 0
-    lists = Lists(np.zeros((len(segments), count), np.int64), np.zeros(count, np.int64), np.zeros(count, np.bool_))
-    cursor = np.empty(1, CURSOR)
-    start = 0
-    for term in range(count):
-        lists.is_favoured_form[term] = terms[start] == _FAVOURED
-        column = FORM_LIST if terms[start] == _EXACT or terms[start] == _FAVOURED else STEM_LIST
-        start = stop = start + (column == FORM_LIST)
-        while terms[stop]:
-            stop += 1
-        for number in range(len(segments)):
-            segment = segments[number]
-            entry = _find_entry(segment, address_of(terms) + start, stop - start)
-            offset = load_u32(segment.entries + entry * ENTRY_BYTES + 4 * column) if entry else NO_LIST
-            if offset != NO_LIST:
-                live = _live_postings(segment, segment.postings + offset, 2 * entry + (column == FORM_LIST), cursor[0])
-                lists.addresses[number, term] = segment.postings + offset if live else NO_LIST
-                lists.df[term] += live
-        start = stop + 1
-    return lists
-
 
 @inlined
-def _find_entry(segment: Record, text: int, length: int) -> int:
+def find_entry(segment: Record, text: int, length: int) -> int:
     """The number of a term's entry, or 0."""
     slot = home_slot(text, length, segment.slot_count)
     while True:
@@ -85,14 +40,52 @@ def _find_entry(segment: Record, text: int, length: int) -> int:
         entry = load_u32(segment.slots + 4 * slot)
         if not entry:
             return 0
-        at = segment.entries + entry * ENTRY_BYTES
-        verify_range(segment, at - ENTRY_BYTES, at + ENTRY_BYTES)
-        start = load_u32(at - ENTRY_BYTES + 4 * TEXT_END)
-        if load_u32(at + 4 * TEXT_END) - start == length:
-            verify_range(segment, segment.terms + start, segment.terms + start + length)
-            if same_bytes(segment.terms + start, text, length):
-                return entry
+        own_text, own_length = entry_text(segment, entry)
+        if own_length == length and same_bytes(own_text, text, length):
+            return entry
         slot = next_slot(slot, segment.slot_count)
+
+
+@inlined
+def entry_text(segment: Record, entry: int) -> tuple[int, int]:
+    """Its address and length. This also verifies the entry."""
+    at = segment.entries + entry * ENTRY_BYTES
+    verify_range(segment, at - ENTRY_BYTES, at + ENTRY_BYTES)
+    start, stop = segment.terms + load_u32(at - ENTRY_BYTES + 4 * TEXT_END), segment.terms + load_u32(at + 4 * TEXT_END)
+    verify_range(segment, start, stop)
+    return start, stop - start
+
+
+@inlined
+def pass_prefix(segment: Record, entry: int, prefix: int, length: int, past: int) -> int:
+    """Gallop from `entry` to the first entry with the prefix or, if `past` is 1, to the first after those."""
+    low, high, step = entry, entry, 1
+    while high <= segment.entry_count and _compare(segment, high, prefix, length) < past:
+        low, high, step = high + 1, min(high + step, segment.entry_count + 1), 2 * step
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if _compare(segment, middle, prefix, length) < past else (low, middle)
+    return low
+
+
+@inlined
+def live_list(segment: Record, entry: int, column: int, cursor: Record) -> tuple[int, int]:
+    """The address of a verified entry's list, and its number of live postings. The cursor is for scratch."""
+    offset = load_u32(segment.entries + entry * ENTRY_BYTES + 4 * column) if entry else NO_LIST
+    if offset == NO_LIST:
+        return NO_LIST, 0
+    live = _live_postings(segment, segment.postings + offset, 2 * entry + (column == FORM_LIST), cursor)
+    return segment.postings + offset if live else NO_LIST, live
+
+
+@inlined
+def _compare(segment: Record, entry: int, prefix: int, length: int) -> int:
+    """Negative if the entry sorts before all that have the prefix, 0 if it has it."""
+    text, own_length = entry_text(segment, entry)
+    for offset in range(min(length, own_length)):
+        if load_u8(text + offset) != load_u8(prefix + offset):
+            return load_u8(text + offset) - load_u8(prefix + offset)
+    return min(own_length - length, 0)
 
 
 @inlined
@@ -104,7 +97,7 @@ def _live_postings(segment: Record, at: int, count_slot: int, cursor: Record) ->
     known = load_u32(segment.live_counts + 4 * count_slot)
     if known:
         return known - 1
-    open_cursor(cursor, segment, at)
+    open_cursor(cursor, segment, at, True)
     for run in range(segment.deleted_runs):
         if seek(cursor, segment.base + load_u32(segment.deleted + 8 * run)) == END:
             break

@@ -1,17 +1,21 @@
 """The byte format of the inverted index, and the small codecs that its writer and reader share.
 
+Each field has these arrays, under names such as "title.lengths":
+
     lengths    uint16 a passage: its exact number of words, without the extra ones (see text/tokenizer.py)
+    breaks     uint32 pairs of a passage and a position in it, which no phrase reaches across
     terms      UTF-8, sorted and joined: every stem and every written form
-    entries    four uint32 a term, after a row of zeros: where its text ends in `terms`, where the list of that
-               stem starts in `postings`, where the list of that form starts, where the stem's positions start
+    entries    three uint32 a term, after a row of zeros: where its text ends in `terms`, where the list of that
+               stem starts in `postings`, where the list of that form starts
     slots      a hash table of entry numbers, 0 for empty, probed linearly
     postings   the lists. A stem with a single form shares its list with that form
-    positions  for each posting of a stem, its word numbers within the passage, as variable-byte gaps
+    positions  for each posting, its word numbers within the passage, as variable-byte gaps
 
 A list:
 
     vbyte      number of postings
     2 bytes    bound of the whole list
+    2 vbytes   where its positions start, and their number of bytes
     16 bytes   a skip entry for each full block of 128 postings: uint32 last passage, uint32 end of the block,
                uint32 end of its positions, the bits of a gap, the bits of a frequency, 2 bytes of bound
     blocks     128 bit-packed gaps less one, then 128 bit-packed frequencies less one
@@ -29,13 +33,13 @@ from hybrid.compiled.memory import load_i64, load_u8, store_u8
 BLOCK = 128
 NO_LIST = 0  # `postings` starts with one unused byte
 
-ENTRY_BYTES = 16
-TEXT_END, STEM_LIST, FORM_LIST, POSITIONS = range(4)
+ENTRY_BYTES = 12
+TEXT_END, STEM_LIST, FORM_LIST = range(3)
 
 SKIP_BYTES = 16
 SKIP_LAST, SKIP_END, SKIP_POSITIONS_END, SKIP_GAP_BITS, SKIP_FREQUENCY_BITS, SKIP_BOUND = 0, 4, 8, 12, 13, 14
 
-MAX_HEADER_BYTES = 5 + 2
+MAX_HEADER_BYTES = 5 + 2 + 5 + 5
 MAX_TAIL_POSTING_BYTES = 5 + 3
 
 # What a bound's two bytes stand for: 1 / frequency, where 255 means "or more", and a ratio in sixteenths of an octave.

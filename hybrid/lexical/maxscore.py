@@ -4,6 +4,9 @@ In each window the terms are sorted by the bounds of their blocks there. The wea
 below the threshold, are optional: no passage can win on them alone. The other, essential terms are summed into
 the window and yield the candidates. The optional ones are then sought for those candidates only, strongest first,
 and a candidate is dropped as soon as it cannot reach the threshold.
+
+Here every list is a term of its own, and their scores are summed. For plain BM25 that sum is the score. Otherwise it
+bounds the score, and the candidates that survive are scored in full; see scoring.py.
 """
 
 from typing import NamedTuple
@@ -13,53 +16,44 @@ import numpy as np
 from hybrid.compiled.branchless import one_if
 from hybrid.compiled.jit import Array, Record, inlined, kernel
 from hybrid.compiled.memory import trailing_zeros, unsigned
-from hybrid.lexical.bm25 import Scorer, damping, saturation, score_bound, term_score, term_weight
+from hybrid.lexical.bm25 import Scorer, damping, list_score, score_bound, scorer_for
+from hybrid.lexical.corpus import FlatCorpus, unflatten
 from hybrid.lexical.cursor import (
     CURSOR,
     END,
+    add_work,
     current,
+    first_at_least,
     frequency,
     gallop,
     last_passage,
     load_block,
-    open_cursor,
     passage_at,
     place_in_block,
     reach_block,
     seek,
     skip_entry,
-    work_done,
 )
-from hybrid.lexical.dictionary import Lists, look_up
-from hybrid.lexical.format import BLOCK, NO_LIST, SKIP_BOUND
-from hybrid.store.snapshot import Layout
+from hybrid.lexical.format import BLOCK, SKIP_BOUND
+from hybrid.lexical.lookup import look_up, open_lists
+from hybrid.lexical.scoring import Scoring, full_score, is_plain_sum, least_sum, start_scoring
 from hybrid.store.top_k import THRESHOLD, collector_size, finish_collecting, offer, start_collecting
 
 WINDOW = 64 * 64  # one word of bits tells which words of `touched` are in use
 _FIRST_WINDOW = 256  # nothing is pruned until k passages are found, so the windows start small
+_POSTINGS_PER_SEEK = 4  # what scoring a given passage costs, against scanning a list
 
-
-class Corpus(NamedTuple):
-    segments: Array
-    layout: Layout
-    lengths: Array
-    text_passages: int
-    average_length: float
-
-    def flatten(self) -> "FlatCorpus":
-        """Numba takes a microsecond longer to recognise named tuples, which is much of a short query."""
-        return self.segments, *self.layout, self.lengths, self.text_passages, self.average_length
-
-
-FlatCorpus = tuple[Array, Array, Array, Array, Array, int, float]
+_NEEDED, _IS_PLAIN_SUM, _WITHIN_AT = range(3)
 
 
 class _Search(NamedTuple):
-    layout: Layout
-    scorer: Scorer
+    scoring: Scoring
+    segment: int
     top: Array
+    state: Array  # _NEEDED is the least sum that can still reach the collector's threshold
+    within: Array
     cursors: Array
-    terms: Array  # the terms that the current segment holds, weakest first
+    terms: Array  # the cursors' numbers, weakest first
     sums: Array  # by passage in the window; all zero between windows
     touched: Array  # one bit for each sum
     candidates: Array
@@ -69,69 +63,75 @@ class _Search(NamedTuple):
 
 @kernel
 def top_passages(
-    flat: FlatCorpus,
-    terms: Array,
-    k1: float,
-    b: float,
-    form_share: float,
-    k: int,
-    by_document: bool,
-    floor: int,
-    within: Array,
+    flat: FlatCorpus, packed: Array, knobs: Array, k: int, by_document: bool, floor: int, within: Array
 ) -> tuple[Array, Array, int, int, int]:
     """The fields of a Ranking. `within`, unless it is empty, lists the only documents that count, in rising order."""
-    corpus = Corpus(flat[0], Layout(flat[1], flat[2], flat[3]), flat[4], flat[5], flat[6])
-    lists = look_up(corpus.segments, terms)
-    count = len(lists.df)
-    cursors, order, top = np.zeros(count, CURSOR), np.empty(count, np.int64), np.empty(collector_size(k), np.int64)
-    sums, touched = np.zeros(WINDOW, np.int64), np.zeros(WINDOW // 64, np.int64)
-    candidates, candidate_scores = np.empty(WINDOW, np.int64), np.empty(WINDOW, np.int64)
-    matches = np.empty(BLOCK + 1, np.int64)
-    scorer = Scorer(corpus.lengths, *saturation(k1, b, corpus.average_length))
+    corpus = unflatten(flat)
+    lists = look_up(corpus.segments, packed)
+    scoring = start_scoring(corpus, lists, knobs)
+    cursors, order = np.empty(len(scoring.cursors), CURSOR), np.arange(len(scoring.cursors))
+    top, state, work = np.empty(collector_size(k), np.int64), np.zeros(3, np.int64), np.zeros(2, np.int64)
+    window = np.empty((3, WINDOW), np.int64)
+    sums, touched, matches = window[0], np.zeros(WINDOW // 64, np.int64), np.empty(BLOCK + 1, np.int64)
+    sums[:] = 0
     start_collecting(top, by_document, max(floor, 1))
 
+    allowed = 0
+    for document in within:
+        allowed += corpus.layout.first_passage[document + 1] - corpus.layout.first_passage[document]
+    is_narrow = 0 < allowed * _POSTINGS_PER_SEEK * len(lists.terms) < lists.counts.sum()
+
     scored = 0
-    for number in range(len(corpus.segments)):
-        segment, present = corpus.segments[number], 0
-        for term in range(count):
-            if lists.addresses[number, term] != NO_LIST:
-                cursor = cursors[term]
-                open_cursor(cursor, segment, lists.addresses[number, term])
-                cursor.weight = _weight(lists, term, corpus.text_passages, k1, form_share)
-                cursor.bound = cursor.ceiling = score_bound(cursor.weight, damping(scorer, cursor.list_bound))
-                order[present], present = term, present + 1
+    for number in range(corpus.segments.shape[1]):
+        count = open_lists(corpus.segments, lists, number, cursors)
+        state[_IS_PLAIN_SUM] = is_plain_sum(scoring, count)
+        rescoring = 0 if state[_IS_PLAIN_SUM] else open_lists(corpus.segments, lists, number, scoring.cursors)
         search = _Search(
-            corpus.layout, scorer, top, cursors, order[:present], sums, touched, candidates, candidate_scores, matches
+            scoring, number, top, state, within, cursors, order[:count], sums, touched, window[1], window[2], matches
         )
-        scored += _score_documents(search, segment, within) if len(within) else _score_windows(search, segment)
+        for place in range(count):
+            cursor, order[place] = cursors[place], place
+            cursor.bound = cursor.ceiling = _bound(_scorer(search, cursor), cursor.list_bound)
+        _update_needed(search)
+        segment = corpus.segments[0, number]
+        scored += _score_documents(search, segment) if is_narrow else _score_windows(search, segment)
+        add_work(work, cursors[:count])
+        add_work(work, scoring.cursors[:rescoring])
 
     passages, scores = np.empty(k, np.int64), np.empty(k, np.float64)
     found = finish_collecting(top, passages, scores)
-    scanned, probes = work_done(cursors)
-    return passages[:found], scores[:found], scanned, scored, probes
+    return passages[:found], scores[:found], work[0], scored, work[1]
 
 
 @inlined
-def _weight(lists: Lists, term: int, passages: int, k1: float, form_share: float) -> float:
-    if lists.is_favoured_form[term]:
-        return term_weight(lists.df[term - 1], passages, k1) * form_share
-    has_form = term + 1 < len(lists.df) and lists.is_favoured_form[term + 1]
-    return term_weight(lists.df[term], passages, k1) * (1 - form_share if has_form else 1.0)
+def _scorer(search: _Search, cursor: Record) -> Scorer:
+    return scorer_for(cursor, search.scoring.knobs, search.scoring.corpus.lengths)
+
+
+@inlined
+def _bound(scorer: Scorer, bound_at: int) -> int:
+    return score_bound(scorer, damping(scorer, bound_at))
+
+
+@inlined
+def _update_needed(search: _Search) -> None:
+    threshold = search.top[THRESHOLD]
+    search.state[_NEEDED] = threshold if search.state[_IS_PLAIN_SUM] else least_sum(search.scoring, threshold)
 
 
 @inlined
 def _score_windows(search: _Search, segment: Record) -> int:
-    scored, size = 0, _FIRST_WINDOW if search.top[THRESHOLD] == 1 else WINDOW
+    scored, size = 0, _FIRST_WINDOW if search.state[_NEEDED] == 1 else WINDOW
     start = _next_window(search, segment.base)
     while start < segment.stop:
         stop = min(start + size, segment.stop)
         for term in search.terms:
-            search.cursors[term].bound = _window_bound(search.cursors[term], search.scorer, start, stop)
+            search.cursors[term].bound = _window_bound(search, search.cursors[term], start, stop)
         total = _sort_by_bound(search)
 
         optional = optional_total = 0
         for term in search.terms:
-            if optional_total + search.cursors[term].bound >= search.top[THRESHOLD]:
+            if optional_total + search.cursors[term].bound >= search.state[_NEEDED]:
                 break
             optional, optional_total = optional + 1, optional_total + search.cursors[term].bound
         if optional < len(search.terms):
@@ -143,14 +143,14 @@ def _score_windows(search: _Search, segment: Record) -> int:
 
 
 @inlined
-def _score_documents(search: _Search, segment: Record, documents: Array) -> int:
+def _score_documents(search: _Search, segment: Record) -> int:
     """The candidates are given, so every term is optional."""
     total = _sort_by_bound(search)
     scored = count = 0
-    for document in documents:
-        first = search.layout.first_passage[document]
-        if segment.base <= first < segment.stop:
-            for passage in range(first, search.layout.first_passage[document + 1]):
+    first_passage = search.scoring.corpus.layout.first_passage
+    for document in search.within:
+        if segment.base <= first_passage[document] < segment.stop:
+            for passage in range(first_passage[document], first_passage[document + 1]):
                 search.candidates[count], search.scores[count] = passage, 0
                 count, scored = count + 1, scored + 1
                 if count == _FIRST_WINDOW:
@@ -171,23 +171,24 @@ def _next_window(search: _Search, start: int) -> int:
                 reachable += search.cursors[term].ceiling
             else:
                 following = min(following, passage)
-        if reachable >= search.top[THRESHOLD]:
+        if reachable >= search.state[_NEEDED]:
             break
         start = following
     return start
 
 
 @inlined
-def _window_bound(cursor: Record, scorer: Scorer, start: int, stop: int) -> int:
+def _window_bound(search: _Search, cursor: Record, start: int, stop: int) -> int:
     """Reads skip entries only."""
     if current(cursor) >= stop:
         return 0
+    scorer = _scorer(search, cursor)
     block = cursor.window_block = gallop(cursor, cursor.window_block, start)
     least = _block_damping(cursor, scorer, block)
     while last_passage(cursor, block) < stop - 1:
         block += 1
         least = min(least, _block_damping(cursor, scorer, block))
-    return score_bound(cursor.weight, least)
+    return score_bound(scorer, least)
 
 
 @inlined
@@ -214,7 +215,7 @@ def _find_candidates(search: _Search, optional: int, total: int, optional_total:
     words = 0
     for term in search.terms[optional:]:
         cursor = search.cursors[term]
-        count = _score_postings(search, cursor, start, stop, search.top[THRESHOLD] - (total - cursor.bound))
+        count = _score_postings(search, cursor, start, stop, search.state[_NEEDED] - (total - cursor.bound))
         if optional == len(search.terms) - 1:  # one list needs no summing
             return count
         for index in range(count):
@@ -222,22 +223,22 @@ def _find_candidates(search: _Search, optional: int, total: int, optional_total:
             search.sums[unsigned(slot)] += search.scores[index]
             search.touched[unsigned(slot >> 6)] |= 1 << (slot & 63)
             words |= 1 << (slot >> 6)
-    return _take_candidates(search, start, words, search.top[THRESHOLD] - optional_total)
+    return _take_candidates(search, start, words, search.state[_NEEDED] - optional_total)
 
 
 @inlined
 def _score_postings(search: _Search, cursor: Record, start: int, stop: int, needed: int) -> int:
     """Make candidates of a list's postings in a range that score `needed`. A block that cannot is not decoded."""
-    block, count, weight = max(cursor.block, cursor.window_block), 0, cursor.weight
+    block, count, scorer = max(cursor.block, cursor.window_block), 0, _scorer(search, cursor)
     while True:
-        if score_bound(weight, _block_damping(cursor, search.scorer, block)) >= needed:
+        if score_bound(scorer, _block_damping(cursor, scorer, block)) >= needed:
             if block != cursor.block:
                 load_block(cursor, block)
             seek(cursor, start)
             end = BLOCK if passage_at(cursor, BLOCK - 1) < stop else place_in_block(cursor, stop)
             for index in range(cursor.index, end):
                 passage = passage_at(cursor, index)
-                score = term_score(search.scorer, weight, frequency(cursor, index), passage)
+                score = list_score(scorer, frequency(cursor, index), passage)
                 search.candidates[unsigned(count)], search.scores[unsigned(count)] = passage, score
                 count += one_if(score >= needed)
             cursor.index = min(end, BLOCK - 1)
@@ -272,20 +273,34 @@ def _finish_candidates(search: _Search, count: int, optional: int, remaining: in
         cursor = search.cursors[search.terms[place]]
         _add_optional(search, cursor, count)
         remaining -= cursor.bound
-        needed, kept = search.top[THRESHOLD] - remaining, 0
+        needed, kept = search.state[_NEEDED] - remaining, 0
         for index in range(count):
             passage, score = search.candidates[index], search.scores[index]
             search.candidates[unsigned(kept)], search.scores[unsigned(kept)] = passage, score
             kept += one_if(score >= needed)
         count = kept
     for index in range(count):
-        offer(search.top, search.layout, search.candidates[index], search.scores[index])
+        passage, score = search.candidates[index], search.scores[index]
+        if score >= search.state[_NEEDED] and _is_allowed(search, passage):
+            if not search.state[_IS_PLAIN_SUM]:
+                score = full_score(search.scoring, search.segment, passage, search.top[THRESHOLD])
+            offer(search.top, search.scoring.corpus.layout, passage, score)
+            _update_needed(search)
+
+
+@inlined
+def _is_allowed(search: _Search, passage: int) -> bool:
+    if not len(search.within):
+        return True
+    document = search.scoring.corpus.layout.document_of[passage]
+    at = search.state[_WITHIN_AT] = first_at_least(search.within, search.state[_WITHIN_AT], document)
+    return at < len(search.within) and search.within[at] == document
 
 
 @inlined
 def _add_optional(search: _Search, cursor: Record, count: int) -> None:
     """Block by block: first find which candidates it holds, so that the searches overlap, then score those."""
-    candidate = 0
+    candidate, scorer = 0, _scorer(search, cursor)
     while candidate < count:
         reach_block(cursor, search.candidates[candidate])
         last, matched, index = passage_at(cursor, BLOCK - 1), 0, 0
@@ -298,5 +313,5 @@ def _add_optional(search: _Search, cursor: Record, count: int) -> None:
         cursor.index = index
         for match in search.matches[:matched]:
             held, index = match >> 8, match & 0xFF
-            score = term_score(search.scorer, cursor.weight, frequency(cursor, index), passage_at(cursor, index))
+            score = list_score(scorer, frequency(cursor, index), passage_at(cursor, index))
             search.scores[unsigned(held)] += score

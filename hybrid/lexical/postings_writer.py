@@ -47,7 +47,6 @@ class EncodedLists(NamedTuple):
     positions: Array
     list_offsets: Array
     """By term; NO_LIST where it does not occur."""
-    position_offsets: Array
     posting_count: int
 
 
@@ -57,13 +56,23 @@ class _List(NamedTuple):
     position_ends: Array
 
 
-def encode_lists(stream: Stream, term_of_word: Array, terms: int, base: int, positions: bool) -> EncodedLists:
-    """List offsets count from `base`."""
+def encode_lists(stream: Stream, term_of_word: Array, terms: int, bases: tuple[int, int]) -> EncodedLists:
+    """The offsets of lists, and of their positions, count from `bases`."""
     occurrences = Occurrences(*_invert(stream, term_of_word, terms))
     # Worst cases. Pages that are never written take no memory.
     postings = np.empty(len(occurrences.passages) * MAX_TAIL_POSTING_BYTES + terms * MAX_HEADER_BYTES, np.uint8)
-    position_bytes = np.empty(len(occurrences.passages) * 3 if positions else 0, np.uint8)
-    return EncodedLists(*_encode(occurrences, stream.lengths, postings, position_bytes, base))
+    position_bytes = np.empty(len(occurrences.passages) * 3, np.uint8)
+    return EncodedLists(*_encode(occurrences, stream.lengths, postings, position_bytes, *bases))
+
+
+@kernel
+def encode_one_list(passages: Array, frequencies: Array, lengths: Array) -> Array:
+    """A list without positions, for postings that a query has worked out."""
+    count = len(passages)
+    encoded = np.empty(count * MAX_TAIL_POSTING_BYTES + MAX_HEADER_BYTES + 8, np.uint8)  # `unpack` reads past the end
+    postings = _List(passages, frequencies, np.zeros(count, np.int64))
+    _write_list(address_of(encoded), postings, count, 0, lengths, np.empty(BLOCK, np.int64))
+    return encoded
 
 
 @kernel
@@ -82,39 +91,41 @@ def _invert(stream: Stream, term_of_word: Array, terms: int) -> tuple[Array, Arr
         position = -1
         for _ in range(stream.word_counts[passage]):
             term = term_of_word[stream.words[at] & (EXTRA - 1)]
-            position = max(position + (stream.words[at] < EXTRA), 0)
+            position += stream.words[at] < EXTRA
             at += 1
             if term != NO_TERM:
-                passages[starts[term + 1]], positions[starts[term + 1]] = passage, position
+                passages[starts[term + 1]], positions[starts[term + 1]] = passage, max(position, 0)
                 starts[term + 1] += 1
     return starts[:-1], passages, positions
 
 
 @kernel
 def _encode(
-    occurrences: Occurrences, lengths: Array, postings: Array, positions: Array, base: int
-) -> tuple[Array, Array, Array, Array, int]:
+    occurrences: Occurrences, lengths: Array, postings: Array, positions: Array, base: int, positions_base: int
+) -> tuple[Array, Array, Array, int]:
     terms = len(occurrences.starts) - 1
-    list_offsets, position_offsets = np.zeros(terms, np.int64), np.zeros(terms, np.int64)
+    list_offsets = np.full(terms, NO_LIST, np.int64)
     scratch = _List(
         np.empty(len(lengths), np.int64), np.empty(len(lengths), np.int64), np.empty(len(lengths), np.int64)
     )
     values = np.empty(BLOCK, np.int64)
     size = position_size = posting_count = 0
     for term in range(terms):
-        list_offsets[term], position_offsets[term] = NO_LIST, position_size
-        count = _gather(occurrences, term, scratch, address_of(positions) + position_size if len(positions) else 0)
+        count = _gather(occurrences, term, scratch, address_of(positions) + position_size)
         if count:
             list_offsets[term] = base + size
-            size = _write_list(address_of(postings) + size, scratch, count, lengths, values) - address_of(postings)
+            end = _write_list(
+                address_of(postings) + size, scratch, count, positions_base + position_size, lengths, values
+            )
+            size = end - address_of(postings)
             position_size += scratch.position_ends[count - 1]
             posting_count += count
-    return postings[:size], positions[:position_size], list_offsets, position_offsets, posting_count
+    return postings[:size], positions[:position_size], list_offsets, posting_count
 
 
 @inlined
 def _gather(occurrences: Occurrences, term: int, postings: _List, positions_start: int) -> int:
-    """Fold a term's occurrences into postings, writing their positions unless the address for them is 0."""
+    """Fold a term's occurrences into postings, and write their positions."""
     count, at, passage, previous = 0, positions_start, -1, 0
     for index in range(occurrences.starts[term], occurrences.starts[term + 1]):
         if occurrences.passages[index] != passage:
@@ -122,18 +133,17 @@ def _gather(occurrences: Occurrences, term: int, postings: _List, positions_star
             postings.passages[count], postings.frequencies[count] = passage, 0
             count += 1
         postings.frequencies[count - 1] += 1
-        if positions_start:
-            at = write_vbyte(at, occurrences.positions[index] - previous)
-            previous = occurrences.positions[index]
+        at = write_vbyte(at, occurrences.positions[index] - previous)
+        previous = occurrences.positions[index]
         postings.position_ends[count - 1] = at - positions_start
     return count
 
 
 @inlined
-def _write_list(at: int, postings: _List, count: int, lengths: Array, values: Array) -> int:
+def _write_list(at: int, postings: _List, count: int, positions: int, lengths: Array, values: Array) -> int:
     at = write_vbyte(at, count)
     _write_bound_of(at, postings, 0, count, lengths)
-    skip = at + 2
+    skip = write_vbyte(write_vbyte(at + 2, positions), postings.position_ends[count - 1])
     at = blocks = skip + count // BLOCK * SKIP_BYTES
     previous = -1
     for first in range(0, count - BLOCK + 1, BLOCK):

@@ -1,6 +1,6 @@
 """Weighted reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ class Candidate:
     dense_rrf: float = 0.0
     pending: bool = False
     pending_rrf: float = 0.0
+    name_rrf: float = 0.0
     score: float = 0.0
 
     @property
@@ -34,9 +35,14 @@ class Candidate:
 
 
 def fuse(
-    lexical: dict[int, Placed], dense: dict[int, Placed], is_pending: Callable[[int], bool], settings: Settings
+    lexical: dict[int, Placed],
+    dense: dict[int, Placed],
+    is_pending: Callable[[int], bool],
+    settings: Settings,
+    named: Container[int] = (),
 ) -> list[Candidate]:
-    """Best first. The dense side is taken to agree about a passage that has no vector yet."""
+    """Best first. The dense side is taken to agree about a passage that has no vector yet, and about a
+    document that the query names, which it cannot know."""
     candidates = {order: Candidate(order) for order in lexical.keys() | dense.keys()}
     for order, placed in dense.items():
         candidates[order].dense = placed
@@ -46,9 +52,11 @@ def fuse(
         candidate = candidates[order]
         candidate.lexical, credited = placed, candidate.dense_rrf
         candidate.lexical_rrf = settings.lexical_weight / (settings.rrf_constant + placed.rank)
-        if is_pending(placed.passage):
+        candidate.pending = is_pending(placed.passage)
+        if candidate.pending or order in named:
             credited = max(credited, settings.dense_weight / (settings.rrf_constant + placed.rank))
-            candidate.pending, candidate.pending_rrf = True, credited - candidate.dense_rrf
+            assumed = credited - candidate.dense_rrf
+            candidate.pending_rrf, candidate.name_rrf = (assumed, 0.0) if candidate.pending else (0.0, assumed)
         candidate.score = candidate.lexical_rrf + credited
     weighted = (candidate for candidate in candidates.values() if candidate.score)
     return sorted(weighted, key=lambda candidate: (-candidate.score, candidate.order))

@@ -1,4 +1,4 @@
-"""One query over one view: restrict, ask both sides, fuse."""
+"""One query over one view: expand, restrict, ask both sides, fuse."""
 
 import contextlib
 import time
@@ -10,8 +10,9 @@ import numpy as np
 from hybrid.compiled.jit import Array
 from hybrid.dense.index import DenseIndex
 from hybrid.errors import HybridError, ModelUnavailableError
-from hybrid.query.parser import Query
+from hybrid.search.conditions import Conditions
 from hybrid.search.fusion import Candidate, Placed, fuse
+from hybrid.search.plan import Plan
 from hybrid.search.reader import Reader, View
 from hybrid.settings import MODES, Mode, Settings
 from hybrid.store.top_k import NOTHING, Ranking
@@ -33,26 +34,43 @@ class Search:
     def __init__(
         self,
         reader: Reader,
-        query: Query,
+        text: str,
         mode: Mode,
         settings: Settings,
+        *,
         wait: bool = True,
         inside: OneDocument | None = None,
+        plain: bool = False,
+        typing: bool = False,
     ) -> None:
-        """Unless told to `wait`, the dense side sits out while its model loads."""
+        """Unless told to `wait`, the dense side sits out while its model loads. For the last two, see Plan."""
         if mode not in MODES:
             raise HybridError(f"there is no mode {mode!r}; use one of {', '.join(MODES)}")
-        self.reader, self.query, self.mode, self.settings, self._wait = reader, query, mode, settings, wait
+        self.reader, self.text, self.mode, self.settings, self._wait = reader, text, mode, settings, wait
         self.view = inside.view if inside else reader.view()
         self.by_document = inside is None
-        self.latency_ms: dict[str, float] = {}
-        # `+word` binds both sides. All-words mode is a way of matching words, and leaves meaning free.
-        self._required = self.view.lexical.required_documents(query.terms, all_words=False)
-        if self._required or inside:
-            self.lexical_within = self.dense_within = self._documents(inside)
-        if settings.all_words and mode != "dense":
-            self._required = self.view.lexical.required_documents(query.terms, all_words=True)
-            self.lexical_within = self._documents(inside)
+        started = time.perf_counter()
+        self.plan = plan = Plan(text, self.view.lexical, settings, plain=plain, typing=typing)
+        self.query, self.conditions = plan.query, Conditions(self.view, plan)
+        self.clauses = [*plan.clauses, plan.keys] if plan.keys and not inside else plan.clauses
+        if plan.query.constraints or inside or settings.all_words:
+            within = np.array([inside.document], np.int32) if inside else None
+            self.dense_within = self.conditions.meeting([each.condition for each in plan.query.constraints], within)
+            self.lexical_within = self._with_all_words(self.dense_within)
+        self.latency_ms = {"query": (time.perf_counter() - started) * 1000}
+
+    @property
+    def needs_words(self) -> bool:
+        """Whether only a document that has one of the terms can be found."""
+        return bool(self.query.optional) and self.vector is None
+
+    def count_matches(self, within: Array | None, enough: int) -> int:
+        """Of some documents that meet the constraints, those that match by words; counting may stop at `enough`."""
+        within = self.lexical_within if within is self.dense_within else self._with_all_words(within)
+        if not self.query.optional:
+            return 0 if within is None else len(within)
+        members = [member for clause in self.clauses for member in clause]
+        return len(self.view.lexical.matching([members], within, enough, self.settings).documents)
 
     def rank_passages(self, k: int) -> Ranking:
         self.by_document = False
@@ -76,7 +94,7 @@ class Search:
                 return [Candidate(order, lexical=placed, score=placed.score) for order, placed in lexical.items()]
             if self.mode == "dense":
                 return [Candidate(order, dense=placed, score=placed.score) for order, placed in dense.items()]
-            return fuse(lexical, dense, self._is_pending, self.settings)
+            return fuse(lexical, dense, self._is_pending, self.settings, set(self._named()))
 
     @contextlib.contextmanager
     def timed(self, phase: str) -> Iterator[None]:
@@ -84,11 +102,18 @@ class Search:
         yield
         self.latency_ms[phase] = self.latency_ms.get(phase, 0.0) + (time.perf_counter() - start) * 1000
 
-    def _documents(self, inside: OneDocument | None) -> Array | None:
-        required = self._required.documents if self._required else None
-        if inside is None:
-            return required
-        return np.array([inside.document], np.int32) if required is None else required[required == inside.document]
+    def _with_all_words(self, within: Array | None) -> Array | None:
+        """Constraints bind both sides. All-words mode is a way of matching words, and leaves meaning free."""
+        words = [word for word in self.query.optional if not word.is_part] if self.settings.all_words else []
+        clauses = [[*self.plan.clause(word), *self.plan.keys] for word in words]
+        return self.conditions.holding(clauses, within) if clauses else within
+
+    def _named(self) -> list[int]:
+        """As `_places` names documents."""
+        if not (self.plan.keys and self.by_document):
+            return []
+        orders: list[int] = self.view.snapshot.layout.order[self.conditions.holding([self.plan.keys], None)].tolist()
+        return orders
 
     def _places(self, ranking: Ranking) -> dict[int, Placed]:
         layout = self.view.snapshot.layout
@@ -98,14 +123,25 @@ class Search:
         return dict(zip(keys.tolist(), placed, strict=True))
 
     def _ask_lexical(self, k: int) -> Ranking:
-        terms, within = self.query.terms, self.lexical_within
-        ranking = self.view.lexical.top(terms, self.settings, k, by_document=self.by_document, within=within)
-        if self._required is None:
+        within, conditions = self.lexical_within, self.conditions
+        ranking = self.view.lexical.top(self.clauses, self.settings, k, by_document=self.by_document, within=within)
+        if within is None:
             return ranking
-        return ranking._replace(
-            postings_scanned=ranking.postings_scanned + self._required.postings_scanned,
-            probes=ranking.probes + self._required.probes,
-        )
+        if len(ranking.passages) < k and not self.query.optional:
+            ranking = self._with_unscored(ranking, within, k)
+        scanned, probes = ranking.postings_scanned + conditions.postings_scanned, ranking.probes + conditions.probes
+        return Ranking(ranking.passages, ranking.scores, scanned, ranking.passages_scored, probes)
+
+    def _with_unscored(self, ranking: Ranking, within: Array, k: int) -> Ranking:
+        """A document can meet `ext:pdf` or `tax OR NOT draft` without any term. Those follow, in the order of paths."""
+        layout = self.view.snapshot.layout
+        scored = set(layout.document_of[ranking.passages].tolist())
+        if len(scored) == len(within):
+            return ranking
+        rest = within[~np.isin(within, list(scored))]
+        passages = layout.first_passage[rest[np.argsort(layout.order[rest])[: k - len(ranking.passages)]]]
+        scores = np.append(ranking.scores, np.zeros(len(passages)))
+        return ranking._replace(passages=np.append(ranking.passages, passages), scores=scores)
 
     def _ask_dense(self, k: int) -> Ranking:
         if not self.query.natural_text or not self.view.snapshot.text_passages:
@@ -118,7 +154,7 @@ class Search:
                 encoder = self.reader.model.interactive_encoder()
                 if not (self._wait or encoder.is_loaded):
                     raise ModelUnavailableError("the model is loading")
-                self.vector = encoder.encode_query(self.query.natural_text)
+                self.vector = encoder.encode_query(self.plan.natural_text)
         except ModelUnavailableError as error:
             if self.mode == "dense" and self._wait:
                 raise

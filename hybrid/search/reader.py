@@ -14,6 +14,7 @@ from hybrid.documents.reader import READER_VERSION
 from hybrid.documents.stamps import NO_STAMP, is_settled, stamp_of
 from hybrid.errors import DamagedFileError, HybridError
 from hybrid.lexical.index import LexicalIndex
+from hybrid.search.filtering import Filters
 from hybrid.store.catalog import Catalog, Commit
 from hybrid.store.registry import IndexFolder
 from hybrid.store.snapshot import Snapshot
@@ -35,6 +36,7 @@ class OutdatedIndexError(HybridError):
 class View(NamedTuple):
     snapshot: Snapshot
     lexical: LexicalIndex
+    filters: Filters
 
 
 def is_outdated(commit: Commit) -> bool:
@@ -134,4 +136,5 @@ class Reader:
                 if self.catalog.read().checksum == commit.checksum:
                     raise
                 continue  # a merge removed the segment between our two steps
-            return View(snapshot, LexicalIndex(snapshot, last.lexical if last else None))
+            lexical = LexicalIndex(snapshot, last.lexical if last else None)
+            return View(snapshot, lexical, Filters(snapshot, self.index.shown_roots))

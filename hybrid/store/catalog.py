@@ -30,11 +30,12 @@ Span = tuple[int, int, int]
 
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS files (
-        path BLOB PRIMARY KEY, stamp INTEGER, settled INTEGER, digest INTEGER, note TEXT, spans BLOB, was_read INTEGER
+        path BLOB PRIMARY KEY, stamp INTEGER, settled INTEGER, digest INTEGER, note TEXT, spans BLOB, was_read INTEGER,
+        modified INTEGER
     ) WITHOUT ROWID""",
     "CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID",
 )
-_READ_FILES = "SELECT path, stamp, settled, digest, note, spans, was_read FROM files ORDER BY path"
+_READ_FILES = "SELECT path, stamp, settled, digest, note, spans, was_read, modified FROM files ORDER BY path"
 _BUSY_SECONDS = 30
 _NOT_DAMAGE = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY", "PERM", "NOMEM")
 
@@ -49,6 +50,7 @@ class FileRow(NamedTuple):
     spans: bytes
     was_read: bool = True
     """If not, its spans hold its name only."""
+    modified: int = 0
 
     def span_list(self) -> list[Span]:
         spans: list[Span] = np.frombuffer(self.spans, SPAN).tolist()
@@ -71,6 +73,7 @@ class Commit:
     notes: tuple[str, ...] = ()
     packed_spans: tuple[bytes, ...] = ()
     were_read: tuple[bool, ...] = ()
+    modified: tuple[int, ...] = ()
 
     @property
     def checksum(self) -> str:
@@ -82,7 +85,7 @@ class Commit:
 
     def row(self, file: int) -> FileRow:
         columns = (self.paths, self.stamps, self.settled, self.digests, self.notes, self.packed_spans, self.were_read)
-        return FileRow._make(column[file] for column in columns)
+        return FileRow._make(column[file] for column in (*columns, self.modified))
 
     def files_under(self, path: Path) -> range:
         """The file at this path, or all the files below it."""
@@ -112,7 +115,7 @@ class Commit:
         """SQLite does not notice a flipped bit inside a value."""
         digest = xxhash.xxh3_64(repr(sorted(item for item in self.meta.items() if item[0] != "checksum")).encode())
         digest.update(b"\0".join(self.paths))
-        digest.update(np.array([self.stamps, self.settled, self.digests, self.were_read], "<i8").data)
+        digest.update(np.array([self.stamps, self.settled, self.digests, self.were_read, self.modified], "<i8").data)
         digest.update("\0".join(self.notes).encode())
         digest.update(b"\0".join(self.packed_spans))
         return digest.hexdigest()
@@ -151,7 +154,7 @@ class Catalog:
             for statement in _SCHEMA:
                 connection.execute(statement)
             connection.executemany("DELETE FROM files WHERE path = ?", ((path,) for path in remove))
-            connection.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", put)
+            connection.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", put)
             connection.executemany("REPLACE INTO meta VALUES (?, ?)", (meta or {}).items())
             new_meta = dict(connection.execute("SELECT key, value FROM meta"))
             commit = Commit(new_meta, *zip(*connection.execute(_READ_FILES), strict=True))
@@ -174,7 +177,7 @@ class Catalog:
             last = Commit(meta, *zip(*connection.execute(_READ_FILES), strict=True))
             try:
                 intact = last.derive_checksum() == last.checksum
-            except (TypeError, ValueError):
+            except (TypeError, ValueError, OverflowError):
                 intact = False
             if not intact:
                 raise DamagedFileError(self.path)

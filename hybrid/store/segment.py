@@ -1,10 +1,11 @@
 """A segment's stored side: its passages in compressed blocks, and which document each belongs to.
 
 text             Zstandard frames, each of whole passages as NUL-separated fields: the document's id, title,
-                     date and (in its first passage) names; the passage's headings, line, place and text
+                 date and name; the passage's headings, minor headings, line, place, breaks and text
 block_offsets    uint64, where each frame starts in `text`, and where the last ends
 block_passages   uint32, each frame's first passage, and the number of passages
 document_starts  uint32, each document's first passage, and the number of passages
+document_days    uint32, each document's own date as the number YYYYMMDD, or 0
 embedding_keys   int64, the key of each passage's vector
 """
 
@@ -24,14 +25,14 @@ from hybrid.store.paged_file import PagedFile
 SEGMENT_SUFFIX = ".segment"
 
 _BLOCK_BYTES = 24 << 10  # a hit costs one block's decompression, about 20 µs
-_FIELDS = 8
+_FIELDS = 10
 
 
 class StoredPassage(NamedTuple):
     document_id: str
     title: str
     date: str
-    names: str
+    name: str
     passage: Passage
 
 
@@ -47,22 +48,25 @@ class StoredTextWriter:
         self._block_bytes = 0
         self._block_offsets, self._block_passages = array("Q", [0]), array("I", [0])
         self._document_starts, self._embedding_keys = array("I", [0]), array("q")
+        self._document_days = array("I")
 
     @property
     def documents(self) -> int:
         return len(self._document_starts) - 1
 
     def add(self, document: Document) -> None:
-        about, names = f"{document.id}\0{document.title}\0{document.date}", document.names
+        about = f"{document.id}\0{document.title}\0{document.date}\0{document.name}"
         for passage in document.passages:
             self._embedding_keys.append(embedding_key(document.title, passage))
-            text, line, headings, place = passage
-            record, names = f"{about}\0{names}\0{headings}\0{line}\0{place}\0{text}".encode(), ""
+            text, line, headings, place, breaks, minor = passage
+            offsets = " ".join(map(str, breaks)) if breaks else ""
+            record = f"{about}\0{headings}\0{minor}\0{line}\0{place}\0{offsets}\0{text}".encode()
             self._block.append(record)
             self._block_bytes += len(record)
             if self._block_bytes >= _BLOCK_BYTES:
                 self._close_block()
         self._document_starts.append(len(self._embedding_keys))
+        self._document_days.append(int(document.date.replace("-", "") or 0))
 
     def finish(self) -> dict[str, Array]:
         if self._block:
@@ -72,6 +76,7 @@ class StoredTextWriter:
             "block_offsets": np.asarray(self._block_offsets),
             "block_passages": np.asarray(self._block_passages),
             "document_starts": np.asarray(self._document_starts),
+            "document_days": np.asarray(self._document_days),
             "embedding_keys": np.asarray(self._embedding_keys),
         }
 
@@ -97,13 +102,14 @@ class Segment:
     def passage(self, number: int) -> StoredPassage:
         block = int(self._block_passages.searchsorted(number, "right")) - 1
         at = (number - int(self._block_passages[block])) * _FIELDS
-        *about, headings, line, place, text = map(bytes.decode, self._block(block)[at : at + _FIELDS])
-        return StoredPassage._make([*about, Passage(text, int(line), headings, place)])
+        *about, headings, minor, line, place, breaks, text = map(bytes.decode, self._block(block)[at : at + _FIELDS])
+        passage = Passage(text, int(line), headings, place, tuple(map(int, breaks.split())), minor)
+        return StoredPassage._make([*about, passage])
 
     def document(self, number: int) -> Document:
         stored = [self.passage(passage) for passage in range(*self.document_starts[number : number + 2].tolist())]
         first = stored[0]
-        return Document(first.document_id, first.title, [each.passage for each in stored], first.date, first.names)
+        return Document(first.document_id, first.title, [each.passage for each in stored], first.date, first.name)
 
 
 def _block_reader(file: PagedFile) -> Callable[[int], list[bytes]]:

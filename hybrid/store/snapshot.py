@@ -45,9 +45,8 @@ class Snapshot:
         self._file_of_span = commit.file_of_span[in_scope]
         self.live_documents = int(counts.sum())
         first_documents = document_bases[np.searchsorted(ids, spans["segment"])] + spans["first"]
-        places = np.arange(self.live_documents, dtype=np.int32)
         order = np.full(document_bases[-1], DELETED, np.int32)
-        order[np.repeat(first_documents - (self._span_ends - counts), counts) + places] = places
+        order[ranges(first_documents, counts)] = np.arange(self.live_documents)
 
         sizes = join([np.diff(segment.document_starts) for segment in self.segments], np.int32)
         first_passage = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
@@ -59,7 +58,7 @@ class Snapshot:
         self.text_passages = int(np.count_nonzero(self.has_text))
 
     def column(self, name: str, dtype: type) -> Array:
-        """An array that has one value a passage, joined across the segments."""
+        """An array that has one value a passage, or one a document, joined across the segments."""
         return join([segment.file.read(name) for segment in self.segments], dtype)
 
     def passage(self, passage: int) -> StoredPassage:
@@ -68,14 +67,23 @@ class Snapshot:
 
     def file_of(self, passage: int) -> int:
         """The commit's number for a live passage's file."""
-        place = self.layout.order[self.layout.document_of[passage]]
-        return int(self._file_of_span[self._span_ends.searchsorted(np.int64(place), "right")])
+        return int(self.files_of(self.layout.document_of[passage]))
+
+    def files_of(self, documents: Array) -> Array:
+        """The commit's numbers for live documents' files."""
+        places = self.layout.order[documents].astype(np.int64)
+        files: Array = self._file_of_span[self._span_ends.searchsorted(places, "right")]
+        return files
 
     def passages_of(self, documents: Array) -> Array:
         firsts = self.layout.first_passage[documents]
-        sizes = self.layout.first_passage[documents + 1] - firsts
-        passages: Array = np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
-        return passages.astype(np.int32)
+        return ranges(firsts, self.layout.first_passage[documents + 1] - firsts).astype(np.int32)
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """The numbers of several ranges, back to back."""
+    numbers: Array = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    return numbers
 
 
 def join(arrays: list[Array], dtype: type) -> Array:

@@ -12,7 +12,7 @@ from hybrid.text import irregular
 from hybrid.text.tokenizer import INVISIBLE, IS_EXTRA, word_spans
 
 # Indexes record this, and are rebuilt when it changes. Raise the number with any change to tokens, forms or stems.
-ANALYZER_VERSION = f"1 snowball {Stemmer.version()}"
+ANALYZER_VERSION = f"2 snowball {Stemmer.version()}"
 
 MAX_FORM_LENGTH = 64
 
@@ -32,7 +32,7 @@ class Token(NamedTuple):
     form: str
     stem: str
     is_extra: bool
-    """The whole of a name or number whose parts came before it."""
+    """It takes no position of its own; see tokenizer.py."""
 
 
 def fold(word: str) -> str:

@@ -1,8 +1,8 @@
 """Finds the words in UTF-8 text.
 
-A word is a run of letters and digits, or one ideograph; camelCase starts a new one; C++, C# and don't stay whole.
-Where words are parts of one name (JavaScript), one number (1.0.21) or a pair of ideographs, the whole follows its
-last part as an *extra* word, which takes no position of its own and adds nothing to the text's length.
+A word is a run of letters and digits, or one ideograph; C++, C# and don't stay whole. An *extra* word shares the
+position of the word before it and adds nothing to the text's length. Those are the parts of a camelCase name, the
+whole of a dotted number (1.0.21) or of a pair of ideographs, and emoji.
 """
 
 import functools
@@ -12,14 +12,23 @@ import unicodedata
 import numpy as np
 
 from hybrid.compiled.jit import Array, inlined, kernel
+from hybrid.compiled.memory import address_of, load_character
 
 INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"  # the soft hyphen and the joiners: they never break a word
 
 START, END, IS_EXTRA = range(3)
 
-_SEPARATOR, _MARK, _IDEOGRAPH, _DIGIT, _SMALL, _CAPITAL = range(6)  # letters without case count as small
+_SEPARATOR, _MARK, _EMOJI, _IDEOGRAPH, _DIGIT, _SMALL, _CAPITAL = range(7)  # letters without case count as small
 _CLASSIFIED = 0x33000  # no letter lies above
 _IDEOGRAPH_RANGES = ((0x3040, 0x3100), (0x3400, 0xA000), (0xF900, 0xFB00), (0x20000, _CLASSIFIED))
+_EMOJI_RANGES = (
+    (0x231A, 0x231C),
+    (0x23E9, 0x23FB),
+    (0x2600, 0x2768),
+    (0x2B50, 0x2B56),
+    (0x1F300, 0x1F3FB),
+    (0x1F400, 0x1FB00),
+)
 _DOT, _PLUS, _HASH, _APOSTROPHE, _ZERO, _X = map(ord, ".+#'0x")
 _CURLY_APOSTROPHE = tuple("’".encode())
 
@@ -41,6 +50,8 @@ def _character_classes() -> Array:
     classes[ord("0") : ord("9") + 1] = _DIGIT
     for start, stop in _IDEOGRAPH_RANGES:
         classes[start:stop][is_letter[start:stop]] = _IDEOGRAPH
+    for start, stop in _EMOJI_RANGES:
+        classes[start:stop] = _EMOJI
     others = np.flatnonzero(~is_letter[:0x3100]).tolist()
     classes[[code for code in others if unicodedata.category(chr(code)).startswith("M")]] = _MARK
     classes[[ord(character) for character in INVISIBLE]] = _MARK
@@ -55,28 +66,29 @@ def _find_words(text: Array, classes: Array) -> Array:
     number_start = -1  # of the dotted number that is being read
     while at < len(text):
         kind, after = _character(text, classes, at)
-        if kind <= _MARK:
-            at = after
+        if kind <= _EMOJI:
+            count, at = _add(spans, count, at, after, True) if kind == _EMOJI else count, after
             continue
         start = part = at
+        word, count = count, count + 1  # its parts are found before its end
         while kind != _IDEOGRAPH:
             following, end = _character(text, classes, after)
             if following < _DIGIT and following != _MARK:
                 break
             is_hexadecimal = text[part] == _ZERO and part + 1 < after and text[part + 1] == _X
             if following == _CAPITAL and not is_hexadecimal and _starts_part(text, classes, kind, end):
-                count, part = _add(spans, count, part, after, False), after
+                count, part = _add(spans, count, part, after, True), after
             kind, after = kind if following == _MARK else following, end
         if after == start + 1 and kind != _DIGIT:
             after += _language_sign(text, classes, after)
         if kind >= _SMALL:
             after = _after_contraction(text, classes, after)
-        count = _add(spans, count, part, after, False)
+        _add(spans, word, start, after, False)
         if kind == _IDEOGRAPH:
             count = _add(spans, count, last_ideograph, after, True) if last_ideograph_end == start else count
             last_ideograph, last_ideograph_end = start, after
         if part != start:
-            count = _add(spans, count, start, after, True)
+            count = _add(spans, count, part, after, True)
 
         digits = after
         while digits > start and _character(text, classes, digits - 1)[0] == _DIGIT:
@@ -96,12 +108,7 @@ def _character(text: Array, classes: Array, at: int) -> tuple[int, int]:
     """The class of the character at an offset, and the offset after it. The end of the text is a separator."""
     if at >= len(text):
         return _SEPARATOR, at
-    code, size = int(np.int64(text[at])), 1
-    if code >= 0xC0:
-        size = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
-        code &= 0x7F >> size
-        for following in range(at + 1, at + size):
-            code = code << 6 | text[following] & 0x3F
+    code, size = load_character(address_of(text) + at)
     return int(np.int64(classes[code])) if code < _CLASSIFIED else _SEPARATOR, at + size
 
 

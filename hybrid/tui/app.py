@@ -64,6 +64,8 @@ class HybridApp(App[str]):
         Binding("f6", "pause", "pause or resume embedding", key_display="F6"),
         Binding("f7", "switch_theme", "light or dark", key_display="F7"),
         Binding("f8", "skipped", "the files that were skipped, and why", key_display="F8"),
+        Binding("f9", "take_offer", "decline a correction, or drop what finds nothing", key_display="F9"),
+        Binding("ctrl+r,ctrl+к", "rerank", "reorder the first hits with a cross-encoder", key_display="Ctrl+R"),
         Binding("escape", "back", "step back, or clear the query", key_display="Esc"),
         Binding("ctrl+c,ctrl+q,ctrl+с,ctrl+й", "quit", "quit", key_display="Ctrl+C", priority=True),
     ]
@@ -84,6 +86,7 @@ class HybridApp(App[str]):
         self._answered: engine.Request | None = None
         self._user_moved = self._open_when_answered = False
         self._returning_to: Hit | None = None
+        self._corrects_typos = settings.typos
         self._typed_at = 0.0
         self._refresh_at = math.inf
         self._explain_timer: Timer | None = None
@@ -119,7 +122,10 @@ class HybridApp(App[str]):
             return
         self._typed_at, self._user_moved, self._open_when_answered = time.monotonic(), False, False
         self._engine.yield_to_typing()
-        self._ask(self.request._replace(query=event.value))
+        settings = self.request.settings
+        if not event.value.strip():  # a declined correction holds for one query
+            settings = dataclasses.replace(settings, typos=self._corrects_typos)
+        self._ask(self.request._replace(query=event.value, settings=settings))
 
     def on_input_submitted(self) -> None:
         """Enter that is quicker than the search opens what the search will find, not what is still on the screen."""
@@ -156,6 +162,12 @@ class HybridApp(App[str]):
     def on_answered(self, event: engine.Answered) -> None:
         """Answers come in the order of their requests, so even one that is behind the typing is news."""
         is_update = event.request == self._answered
+        if event.is_reranked and not (is_update and event.request == self.request):
+            return
+        if event.request.rerank and event.results and event.results.hits and not event.is_reranked:
+            self._engine.rerank(event)
+            if is_update and self.results and any(hit.reranked for hit in self.results.hits):
+                return  # or the list would fall back into its first order for a moment
         self._answered, self.counts = event.request, event.counts
         if not is_update:
             self._query_bar.show_mode(event.request, event.results)
@@ -173,6 +185,12 @@ class HybridApp(App[str]):
                 self._engine.embed_first(event.results.hits)
             else:
                 self._search_again_in(_SETTLE_SECONDS)
+
+    def on_reranking(self, event: engine.Reranking) -> None:
+        if event.progress is None:
+            self._ask(self.request._replace(rerank=False))
+        elif self.request.rerank:
+            self._query_bar.show_progress(event.progress)
 
     def on_explained(self, event: engine.Explained) -> None:
         if event.original is self.selected and self.results:
@@ -212,6 +230,18 @@ class HybridApp(App[str]):
         self._user_moved = False
         settings = dataclasses.replace(self.request.settings, all_words=not self.request.settings.all_words)
         self._ask(self.request._replace(settings=settings))
+
+    def action_take_offer(self) -> None:
+        results, settings = self.results, self.request.settings
+        self._user_moved = False
+        if results and results.dead_ends and not results.hits:
+            self._query_bar.replace_query(results.dead_ends[0].query)
+        elif results and (results.corrections or not settings.typos):
+            self._ask(self.request._replace(settings=dataclasses.replace(settings, typos=not settings.typos)))
+
+    def action_rerank(self) -> None:
+        self._user_moved = False
+        self._ask(self.request._replace(rerank=not self.request.rerank))
 
     def action_pause(self) -> None:
         self._engine.pause_embedding(not self.activity.paused)
@@ -283,6 +313,7 @@ class HybridApp(App[str]):
     def _draw(self, hold_place: bool) -> None:
         results, palette = self.results, palette_of(self)
         self._query_bar.show_terms(results)
+        self._query_bar.show_remarks(results, self.request.rerank)
         self._status_bar.show(self.counts, self.activity)
         if results and self.view is self._sides and not self._sides.hits_of(results):
             self._sides.active = self._sides.lists[-1]

@@ -6,15 +6,21 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.suggester import SuggestionReady
 from textual.widgets import Input, Static
 
 from hybrid.display.progress_text import progress_text
+from hybrid.display.remarks import WEAK, corrections_text, matches_text, work_text
 from hybrid.display.words import counted, one_line, percent
+from hybrid.progress import Progress
 from hybrid.results import Activity, Counts, Results
 from hybrid.tui.engine import Request
 from hybrid.tui.themes import palette_of
 
 _MAX_TITLE = 20
+_MAX_ALTERNATIVES = 3
+_ROOMY_WIDTH = 110
+_WORK_WIDTHS = (24, 58)  # narrow and roomy; fixed, so that a keystroke lays nothing out
 _KEYS, _MORE_KEYS = "F2 sides  F1 help", "Tab passages  F2 sides  F1 help"
 _MODE_NAMES = {"hybrid": "hybrid", "lexical": "words", "dense": "meaning"}
 
@@ -28,6 +34,10 @@ class QueryInput(Input, inherit_bindings=False):
             event.stop().prevent_default()
             await self.app.run_action(active.binding.action, active.node)
 
+    def on_paste(self, event: events.Paste) -> None:
+        """Textual would keep only the first line."""
+        event.text = " ".join(event.text.splitlines())
+
 
 class QueryBar(Vertical):
     def __init__(self) -> None:
@@ -37,15 +47,22 @@ class QueryBar(Vertical):
         self.input.cursor_blink = False  # an idle UI draws nothing
         self._folder, self._mode = Static("❯", id="folder"), Static(id="mode")
         self._terms, self._work = Static(id="terms"), Static(id="work")
+        self._remarks = Static(id="remarks")
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._folder, self.input, self._mode)
         yield Horizontal(self._terms, self._work)
+        yield self._remarks
+
+    def replace_query(self, query: str) -> None:
+        self.input.value = query
+        self.input.cursor_position = len(query)
 
     def show_mode(self, request: Request, results: Results | None) -> None:
         title = one_line(request.inside.id) if request.inside else self.title
         self._folder.update(Text(f"{title if len(title) <= _MAX_TITLE else Path(title).name[:_MAX_TITLE]} ❯"))
         parts = [_MODE_NAMES[request.mode], "all words" if request.settings.all_words else ""]
+        parts += ["" if request.settings.typos else "as typed", "rerank" if request.rerank else ""]
         parts.append(f"{results.stats.latency_ms['total']:.0f} ms" if results else "")
         self._mode.update(Text(" · ".join(filter(None, parts))))
 
@@ -55,13 +72,35 @@ class QueryBar(Vertical):
         if results and results.mode != "dense":
             for term in results.query_terms:
                 terms.append(
-                    one_line(f"{'+' * term.required}{'=' * term.term.startswith('=')}{term.word}"),
-                    palette.words if term.df else palette.problem,
+                    one_line("+" * term.required + term.written), palette.words if term.df else palette.problem
                 )
+                terms.append(one_line("".join(f"|{each}" for each in term.also[:_MAX_ALTERNATIVES])), palette.words)
                 terms.append(f" {term.df:,}   " if term.df else " none   ", palette.muted)
-            work = f"{counted(results.stats.postings_scanned, 'posting')} · {results.stats.passages_scored:,} scored"
+            is_roomy = self.app.size.width >= _ROOMY_WIDTH or not results.matches
+            parts = [matches_text(results.matches) if results.matches else "", work_text(results) if is_roomy else ""]
+            work = " · ".join(filter(None, parts))
         self._terms.update(terms, layout=False)
         self._work.update(Text(work), layout=False)
+        if (width := _WORK_WIDTHS[self.app.size.width >= _ROOMY_WIDTH]) != self._work.size.width:
+            self._work.styles.width = width
+
+    def show_remarks(self, results: Results | None, reranking: bool) -> None:
+        """How the query was read, how good the hits are, and how the last word may go on."""
+        palette, remarks = palette_of(self), []
+        if results:
+            remarks += [Text(one_line(note), palette.problem) for note in results.notes[:1]]
+            if results.corrections:
+                remarks.append(Text.assemble(corrections_text(results), (" (F9 declines)", palette.muted)))
+            remarks += [Text(WEAK, palette.problem)] if results.weak else []
+            if reranking and results.hits and not any(hit.reranked for hit in results.hits):
+                remarks.append(Text("reranking…", palette.muted))
+            if results.completions and not results.corrections:
+                remarks.append(Text(one_line(f"→ {'  '.join(results.completions)}"), palette.muted))
+            self.input.post_message(SuggestionReady(results.query, results.completed))
+        self._remarks.update(Text("   ").join(remarks), layout=False)
+
+    def show_progress(self, progress: Progress) -> None:
+        self._remarks.update(Text(f"reranker: {progress_text(progress, bar_cells=8)}"), layout=False)
 
 
 class StatusBar(Vertical):

@@ -10,13 +10,15 @@ from textual.message import Message
 
 import hybrid
 from hybrid.display.words import short_path
-from hybrid.errors import describe
+from hybrid.errors import HybridError, describe
+from hybrid.progress import Progress
 from hybrid.results import Activity, Counts, Hit, Results, Skipped
 from hybrid.settings import Mode, Settings
 from hybrid.tui.latest import LatestOnly
 
 HITS = 50
 _URGENT_HITS = 20
+_RERANK_PAUSE_SECONDS = 0.15  # the next key would make the work useless
 
 
 class Launch(NamedTuple):
@@ -31,6 +33,7 @@ class Request(NamedTuple):
     settings: Settings
     compare: bool = False
     inside: Hit | None = None
+    rerank: bool = False
 
 
 @dataclass
@@ -54,6 +57,13 @@ class Answered(Message):
     results: Results | None
     """None for an empty query."""
     counts: Counts
+    is_reranked: bool = False
+
+
+@dataclass
+class Reranking(Message):
+    progress: Progress | None
+    """None once it has failed."""
 
 
 @dataclass
@@ -81,24 +91,38 @@ class Engine:
         self._launch, self._post = launch, post
         self._collection: hybrid.Collection | None = None
         self._closed = False
-        self._threads = [LatestOnly(self._report) for _ in range(4)]
-        self._searches, self._explanations, self._embeddings, self._listings = self._threads
+        self._threads = [LatestOnly(self._report) for _ in range(5)]
+        self._searches, self._explanations, self._embeddings, self._listings, self._rerankings = self._threads
 
     def start(self) -> None:
         threading.Thread(target=self._open, daemon=True).start()
 
     def search(self, request: Request) -> None:
-        def work(_: threading.Event) -> None:
+        def work(superseded: threading.Event) -> None:
             if collection := self._collection:
-                query, mode, settings, compare, inside = request
+                query, mode, settings, compare, inside, _ = request
                 results = None
                 if query.strip():
                     results = collection.search(
-                        query, mode, HITS, settings=settings, inside=inside, compare=compare, wait=False
+                        query, mode, HITS, settings=settings, inside=inside, compare=compare, typing=True, wait=False
                     )
                 self._post(Answered(request, results, collection.counts()))
 
         self._searches.submit(work)
+
+    def rerank(self, answer: Answered) -> None:
+        def work(superseded: threading.Event) -> None:
+            if superseded.wait(_RERANK_PAUSE_SECONDS) or not (self._collection and answer.results):
+                return
+            try:
+                results = self._collection.rerank(answer.results, superseded, lambda each: self._tell(Reranking(each)))
+            except HybridError:
+                self._tell(Reranking(None))
+                raise
+            if not superseded.is_set():
+                self._post(Answered(answer.request, results, answer.counts, is_reranked=True))
+
+        self._rerankings.submit(work)
 
     def explain(self, hit: Hit) -> None:
         def work(superseded: threading.Event) -> None:
@@ -127,6 +151,7 @@ class Engine:
     def yield_to_typing(self) -> None:
         self._explanations.submit(None)
         self._embeddings.submit(None)
+        self._rerankings.submit(None)
 
     def is_unchanged(self, hit: Hit) -> bool:
         return self._collection is not None and self._collection.is_unchanged(hit)

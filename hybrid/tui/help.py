@@ -15,6 +15,14 @@ from hybrid.display.words import one_line
 from hybrid.results import Counts, Results, Skipped
 
 _MAX_REASONS, _MAX_PATHS = 100, 20
+_SYNTAX = {
+    '"a phrase"  "near by"~5': "these words in this order; close together",
+    "+must  -not  =form": "required; excluded; only this form",
+    "AND  OR  NOT  (…)": "conditions on the whole document",
+    "prefix*  word~": "any ending; similar spellings",
+    "title:  heading:  name:": "a word or phrase in that field",
+    "path:  ext:  after:7d": "filters; before: too",
+}
 
 
 class TextScreen(ModalScreen[None]):
@@ -71,8 +79,13 @@ def welcome(examples: tuple[str, ...], counts: Counts | None, palette: Palette) 
 
 def nothing_found(results: Results, palette: Palette) -> Text:
     reasons = []
-    if results.settings.all_words or any(term.required for term in results.query_terms):
-        reasons.append("No document holds all the required words.")
+    for dead_end in results.dead_ends:
+        reasons.append(one_line(f"{dead_end.message[0].upper()}{dead_end.message[1:]}."))
+    if results.dead_ends:
+        without = results.dead_ends[0].query
+        reasons.append(one_line(f"F9 searches without it: {without}" if without else "F9 drops it."))
+    elif results.settings.all_words:
+        reasons.append("No document holds all the words. F5 matches any of them.")
     if results.dense_off:
         reasons.append(f"Search by meaning is off: {one_line(results.dense_off)}.")
     elif results.mode == "lexical":
@@ -82,10 +95,8 @@ def nothing_found(results: Results, palette: Palette) -> Text:
 
 def _guide(palette: Palette) -> Text:
     return Text.assemble(
-        ("+word       ", "bold"),
-        "the document must hold the word\n",
-        ("=word       ", "bold"),
-        "only this form of the word\n\n",
+        *(Text.assemble((f"{syntax:<26}", "bold"), meaning, "\n") for syntax, meaning in _SYNTAX.items()),
+        "\n",
         (f"{GLYPHS['both']} ", palette.both),
         "found by both    ",
         (f"{GLYPHS['words']} ", palette.words),

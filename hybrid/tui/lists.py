@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
+from hybrid.display.hit_text import scorer_name
 from hybrid.display.palette import Palette
 from hybrid.results import Hit, Results
 from hybrid.settings import Mode
@@ -34,7 +35,7 @@ class MainList(Vertical):
 
     def show(self, results: Results, hits: list[Hit], selected: Hit | None, hold_place: bool) -> None:
         palette, self._mode = palette_of(self), results.mode
-        self._columns.update(rows.main_header(results.mode, palette), layout=False)
+        self._columns.update(rows.main_header(results.mode, scorer_name(results.settings), palette), layout=False)
         self._legend.update(rows.legend(palette, with_pending=results.stats.embedded < 1), layout=False)
         self.active.show(hits, selected, hold_place)
 

@@ -29,8 +29,10 @@ class Preview(Vertical):
         if self._shown is None:
             return False
         shown, shown_results = self._shown
-        same_search = (shown_results.query, shown_results.mode) == (results.query, results.mode)
-        return same_search and (shown.key, shown.text) == (hit.key, hit.text)
+        same_search = all(
+            getattr(shown_results, name) == getattr(results, name) for name in ("query", "mode", "settings")
+        )
+        return same_search and (shown.key, shown.text, shown.reranked) == (hit.key, hit.text, hit.reranked)
 
     def show(self, hit: Hit, results: Results) -> None:
         if not self.is_showing(hit, results):
@@ -52,6 +54,9 @@ class Preview(Vertical):
         self._lines = lines_of(hit, palette, self.app.console, width)
         self._passage.update(Text("\n").join(self._lines))
         scores = breakdown(hit, results.mode, results.settings, palette, max_terms=max(self.size.height // 4, 3))
+        for line in scores:
+            if not line.plain.startswith("vector"):  # a term's line is a row of a table, and must not wrap
+                line.truncate(self.size.width, overflow="ellipsis")
         self._breakdown.update(Text("\n").join(scores))
         if not self._scrolled_by_user:
             self.call_after_refresh(self._scroll_to_matches)

@@ -4,6 +4,7 @@ from rich.text import Text
 
 from hybrid.display.hit_text import name_of, own_place, snippet
 from hybrid.display.palette import GLYPHS, Palette
+from hybrid.display.remarks import move_text
 from hybrid.display.words import fraction, number, one_line
 from hybrid.results import DenseSide, Hit, LexicalSide
 from hybrid.settings import Mode
@@ -11,10 +12,10 @@ from hybrid.settings import Mode
 _INDENT = 5
 
 
-def main_header(mode: Mode, palette: Palette) -> Text:
+def main_header(mode: Mode, scorer: str, palette: Palette) -> Text:
     return Text.assemble(
         (f"  #   {'RRF' if mode == 'hybrid' else '':>5}", palette.muted),
-        (f"{'BM25':>11}", palette.words),
+        (f"{scorer:>11}", palette.words),
         (f"{'vector':>9}", palette.meaning),
     )
 
@@ -29,6 +30,7 @@ def main_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
         if hit.pending and not hit.dense
         else _side(hit.dense, 9, palette.meaning, palette),
         "  ",
+        _move(hit, palette),
         _label(hit, palette, width),
     )
     second = snippet(hit, palette, max(width - _INDENT, 1))
@@ -46,7 +48,13 @@ def side_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
         rank, score = side.rank, Text(fraction(side.score, 3), palette.meaning)
     return [
         Text.assemble(
-            (f"{rank:>2} ", palette.muted), _glyph(hit, palette), " ", score, " ", _label(hit, palette, width)
+            (f"{rank:>2} ", palette.muted),
+            _glyph(hit, palette),
+            " ",
+            score,
+            " ",
+            _move(hit, palette) if mode == "hybrid" else "",
+            _label(hit, palette, width),
         )
     ]
 
@@ -64,6 +72,13 @@ def _label(hit: Hit, palette: Palette, width: int) -> Text:
     where = hit.line if hit.line and not hit.is_record else own_place(hit)
     line = (f"{where}: " if where else "", palette.muted)
     return Text.assemble(line, one_line(hit.headings) or snippet(hit, palette, max(width - 40, 40)))
+
+
+def _move(hit: Hit, palette: Palette) -> Text:
+    move = move_text(hit)
+    return Text(
+        f"{move:<4}" if hit.reranked else "", {"↑": palette.both, "↓": palette.problem}.get(move[:1], palette.muted)
+    )
 
 
 def _glyph(hit: Hit, palette: Palette) -> Text:

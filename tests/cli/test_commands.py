@@ -122,3 +122,22 @@ def test_analyze_shows_each_step(cli):
     ]
     assert analysis["terms"] == ["ежик"]
     assert cli("analyze", "Ёжики [b]")[1].splitlines()[1].split() == ["0-5", "Ёжики", "ежики", "ru", "ежик"]
+
+
+def test_the_query_language_on_the_command_line(cli, folder, monkeypatch):
+    files = {"a.txt": "push with --force", "b.txt": "push the kitchen door", "c.txt": "push hello"}
+    monkeypatch.chdir(write(folder, files))
+    cli("index")
+    assert cli("search", "push", "-kitchen", "-hello", "-k5")[:2] == (0, "a.txt:1:push with --force\n")
+    assert cli("search", "--force", "--mode", "lexical")[:2] == (0, "a.txt:1:push with --force\n")
+    assert cli("search", "push", "--mdoe", "lexical")[0] == 2
+    assert "searched for kitchen instead of kitchn; --no-typos" in cli("search", "kitchn")[2]
+    assert cli("search", "kitchn", "--no-typos", "--mode", "lexical") == (1, "", "")
+    assert "the matches are weak" in cli("search", "asdkjh qwpoeiru zmxncb")[2]
+    status, _, err = cli("search", "push door ext:pdf")
+    assert (status, err) == (
+        1,
+        "hybrid: no document passes the filter ext:pdf; without it: hybrid search 'push door'\n",
+    )
+    hits = json.loads(cli("search", "door", "--rerank", "--reranker", "english", "--json", "-k", 1)[1])["hits"]
+    assert [(hit["id"], hit["reranked"]["previous_rank"]) for hit in hits] == [("b.txt", 1)]

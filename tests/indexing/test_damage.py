@@ -91,10 +91,12 @@ def test_check_derives_the_postings_and_does_not_just_trust_checksums(folder):
     (path,), (segment,) = index.glob("*.segment"), Catalog(index).read().segment_ids
     file = PagedFile(path, segment)
     arrays = {name: np.array(file.read(name)) for name in file.names}
-    arrays["lengths"][3] += 1
+    arrays["body.lengths"][3] += 1
     path.unlink()
     write_paged_file(path, segment, arrays)
-    assert [problem.problem for problem in collection.check(mend=True)] == ["its lengths do not follow from its text"]
+    assert [problem.problem for problem in collection.check(mend=True)] == [
+        "its body.lengths do not follow from its text"
+    ]
     assert collection.check() == []
 
 

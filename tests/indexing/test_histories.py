@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from hybrid import Collection, Settings
 from hybrid.documents.cutter import cut_document
 from hybrid.documents.extract import Extract
-from hybrid.documents.model import NAME_ONLY
+from hybrid.documents.reader import name_only
 from hybrid.indexing import batch
 from hybrid.indexing.merge import merge_segments
 from hybrid.indexing.refresh import refresh
@@ -19,7 +19,7 @@ from hybrid.progress import Job
 from hybrid.store.catalog import Catalog
 from hybrid.store.registry import index_for
 from tests.helpers import write
-from tests.lexical.exhaustive import Exhaustive
+from tests.lexical.exhaustive import Exhaustive, search_of
 
 NAMES = st.sampled_from(["a.log", "b.log", "c.log", "d/e.log", "d/f.log", "d/g/h.log", "d.log"])
 TEXTS = st.builds(
@@ -83,15 +83,17 @@ class History(RuleBasedStateMachine):
             files = sorted(
                 (name.removeprefix(prefix), text) for name, text in self.files.items() if name.startswith(prefix)
             )
+            documents = [cut_document(Extract(text))._replace(id=name, name=Path(name).name) for name, text in files]
             oracle = Exhaustive(
-                [
-                    (name, each.text)
-                    for name, text in files
-                    for each in cut_document(Extract(text)).passages or [NAME_ONLY]
-                ]
+                [each if each.passages else name_only(each.id.encode())._replace(id=each.id) for each in documents]
             )
-            for query in ("car сталь", "=cars +bus"):
-                expected = [(oracle.documents[number], score) for number, score in oracle.rank(query, Settings(), True)]
+            for query, required in (("car сталь", ""), ("=cars +bus", "bus"), ('ca* "car bus" a', '"car bus"')):
+                clauses = search_of(collection._reader, query, Settings()).clauses
+                needed = search_of(collection._reader, required, Settings(scorer="bm25")).clauses
+                allowed = (
+                    {oracle.documents[number] for number, _ in oracle.rank(needed, Settings())} if needed else None
+                )
+                expected = [(oracle.names[n][0], score) for n, score in oracle.rank(clauses, Settings(), True, allowed)]
                 assert [(hit.id, hit.score) for hit in collection.search(query, "lexical").hits] == expected
 
 

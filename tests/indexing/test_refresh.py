@@ -189,6 +189,15 @@ def test_catching_up_leaves_what_does_not_fit_as_pending(folder):
     assert ([hit.id for hit in results.hits], results.stats.pending_files) == (["note.txt"], 1)
 
 
+def test_catching_up_takes_a_large_file_that_it_need_not_read(folder):
+    collection = indexed(folder, {"a.txt": "old", "holiday.mp4": "", "dump.txt": ""})
+    os.truncate(folder / "holiday.mp4", 50 << 20)
+    os.truncate(folder / "dump.txt", 600 << 20)
+    collection.catch_up(embed=False)
+    results = collection.search("holiday dump", "lexical")
+    assert (len(results.hits), results.stats.pending_files) == (2, 0)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 def test_the_index_is_for_its_owner_alone(folder):
     index = index_path(indexed(folder, {"a.txt": "word"}, embed=True))

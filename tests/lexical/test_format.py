@@ -3,7 +3,7 @@
 import random
 import struct
 from collections import defaultdict
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import pytest
 
@@ -27,10 +27,11 @@ def unpacked(data, bits):
 
 
 def decode_list(data, at):
-    """The (passage, frequency) pairs, and the end of each full block's positions."""
+    """The (passage, frequency) pairs, where their positions start, and the end of each full block's and of all."""
     count, at = next(vbytes(data, at))
-    skips = [struct.unpack_from("<IIIBB", data, at + 2 + 16 * block) for block in range(count // 128)]
-    at = blocks = at + 2 + 16 * len(skips)
+    (start, _), (size, at) = islice(vbytes(data, at + 2), 2)
+    skips = [struct.unpack_from("<IIIBB", data, at + 16 * block) for block in range(count // 128)]
+    at = blocks = at + 16 * len(skips)
     postings, passage = [], -1
     for last, end, _, gap_bits, frequency_bits in skips:
         gaps, frequencies = unpacked(data[at:], gap_bits), unpacked(data[at + 16 * gap_bits :], frequency_bits)
@@ -42,7 +43,7 @@ def decode_list(data, at):
         code = next(tail)[0]
         passage += code // 2 + 1
         postings.append((passage, next(tail)[0] + 2 if code % 2 else 1))
-    return postings, [skip[2] for skip in skips]
+    return postings, start, [*(skip[2] for skip in skips), size]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -67,13 +68,13 @@ def test_lists_and_positions_decode_to_the_text(seed):
     )
     terms = [arrays["terms"][before[0] : entry[0]].tobytes().decode() for before, entry in pairwise(entries)]
     assert terms == sorted(stems.keys() | forms.keys())
-    for term, (_, stem_list, form_list, positions_start) in zip(terms, entries[1:], strict=True):
+    for term, (_, stem_list, form_list) in zip(terms, entries[1:], strict=True):
         for offset, expected in ((stem_list, stems[term]), (form_list, forms[term])):
-            decoded = decode_list(postings, offset)[0] if offset else []
+            decoded, start, stored_ends = decode_list(postings, offset) if offset else ([], 0, [])
             assert decoded == [(passage, len(places)) for passage, places in expected.items()]
-        gaps, ends = vbytes(positions, positions_start), []
-        for places in stems[term].values():
-            read = [next(gaps) for _ in places]
-            assert [gap for gap, _ in read] == [b - a for a, b in zip([0, *places], places, strict=False)]
-            ends.append(read[-1][1] - positions_start)
-        assert not stem_list or decode_list(postings, stem_list)[1] == ends[127::128]
+            gaps, ends = vbytes(positions, start), []
+            for places in expected.values():
+                read = [next(gaps) for _ in places]
+                assert [gap for gap, _ in read] == [b - a for a, b in zip([0, *places], places, strict=False)]
+                ends.append(read[-1][1] - start)
+            assert stored_ends == ends[127::128] + ends[-1:]

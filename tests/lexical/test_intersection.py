@@ -2,16 +2,17 @@ import random
 import re
 
 from hybrid import Settings
-from hybrid.query.parser import parse
 from hybrid.search.reader import Reader
 from hybrid.store.registry import index_for
 from hybrid.text.analyzer import analyze
 from tests.helpers import ids, indexed, outside_data, records
+from tests.lexical.exhaustive import search_of
 
 
 def intersect(folder, sentences, query):
     indexed(folder, {"sentences.jsonl": records(dict(enumerate(sentences)))})
-    return Reader(index_for(folder)).view().lexical.required_documents(parse(query).terms, all_words=False)
+    search = search_of(Reader(index_for(folder)), query, Settings())
+    return search.view.lexical.matching(search.clauses)
 
 
 def test_a_required_word_holds_for_the_document(folder):

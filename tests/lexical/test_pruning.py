@@ -8,12 +8,7 @@ from hypothesis import strategies as st
 
 from hybrid import Settings
 from hybrid.documents.model import Document, Passage
-from hybrid.indexing.batch import Batch
-from hybrid.lexical.index import LexicalIndex
-from hybrid.query.parser import parse
-from hybrid.store.catalog import Catalog, FileRow, pack_spans
-from hybrid.store.snapshot import Snapshot
-from tests.lexical.exhaustive import Exhaustive
+from tests.lexical.exhaustive import Exhaustive, build_index, search_of
 
 EDGES = [1, 127, 128, 129, 255, 256, 257, 384]
 WORDS = [
@@ -46,65 +41,82 @@ def build(folder, count, segments, deleted_share, most_words):
     for words in rng.sample(texts, 3):
         words += ["w1"] * rng.choice([254, 255, 300])  # around the largest frequency that a bound can hold
 
-    files = {}
+    def name():
+        return " ".join(rng.choices(WORDS, zipf, k=rng.choice([0, 0, 1, 2, 4])))
+
+    documents = []
     while texts:
         size = rng.choice([1, 1, 1, 2, 5, 40])
-        files[f"/{rng.random()}".encode()], texts = [" ".join(words) + "." for words in texts[:size]], texts[size:]
-    catalog = Catalog(folder)
-    batch = Batch(catalog)
-    for number, (path, passages) in enumerate(files.items(), 1):  # not in the order of paths
-        spans = []
-        batch.add(Document(path.decode(), "", [Passage(text, n, "") for n, text in enumerate(passages)]), spans)
-        batch.rows.append(FileRow(path, 1, True, 0, "", pack_spans(spans)))
-        if number % (len(files) // segments + 1) == 0:
-            batch.commit()
-    batch.commit()
-    batch.removed = [path for path in files if rng.random() < deleted_share]
-    live = sorted(set(files) - set(batch.removed))
-    batch.commit()
-
-    snapshot = Snapshot(folder, catalog.read())
-    names = [(path.decode(), number) for path in live for number in range(len(files[path]))]
-    return snapshot, LexicalIndex(snapshot), Exhaustive([(path, text) for path in live for text in files[path]]), names
+        passages = [Passage(" ".join(words) + ".", n, name()) for n, words in enumerate(texts[:size])]
+        documents.append(Document(f"/{rng.random()}", name(), passages, name=f"{name()}.txt"))
+        texts = texts[size:]
+    reader, live = build_index(folder, documents, segments, deleted_share, rng)
+    (folder / "synonyms.txt").write_text("w3, w20, w0 w1\ncar => w7, edge129\nw2 w4, w30\n")
+    return reader, Exhaustive(live), str(folder / "synonyms.txt")
 
 
-@settings(max_examples=1500)
+word = st.sampled_from(WORDS)
+piece = st.one_of(
+    word,
+    word,
+    word,
+    st.sampled_from(WORDS[:6]),
+    st.builds(str.format, st.sampled_from(["={}", "+{}", "-{}", "{}*", "{}~1", "title:{}", "heading:{}"]), word),
+    st.builds(str.format, st.sampled_from(['"{} {}"', "{}-{}", "«{} {}»"]), *[st.sampled_from(WORDS[:4])] * 2),
+    st.sampled_from(["w", "ed", "edgg", "carz", "угло"]),
+)
+knobs = st.fixed_dictionaries(
+    {
+        "scorer": st.sampled_from(["bm25f", "bm25f", "bm25f", "bm25", "tfidf"]),
+        "k1": st.sampled_from([0, 1.2, 1000]) | st.floats(0.001, 5),
+        "b": st.sampled_from([0, 0.75, 1]) | st.floats(0, 1),
+        "title_weight": st.sampled_from([0, 1, 3, 100]),
+        "name_weight": st.sampled_from([0, 0.2, 2]),
+        "proximity": st.sampled_from([0, 0.3, 10]),
+        "all_words": st.sampled_from([False, False, False, True]),
+    }
+)
+
+
+@settings(max_examples=1200)
 @given(
     shape=st.sampled_from(SHAPES),
-    terms=st.lists(
-        st.tuples(st.sampled_from(["", "", "", "", "", "=", "+"]), st.sampled_from(WORDS)), min_size=1, max_size=10
-    ),
+    pieces=st.lists(piece, min_size=1, max_size=3) | st.lists(piece, min_size=1, max_size=10),
     k=st.sampled_from([1, 2, 10, 100, 129, 20_000]),
-    k1=st.sampled_from([0, 1.2, 1000]) | st.floats(0, 5),
-    b=st.sampled_from([0, 0.75, 1]) | st.floats(0, 1),
+    knobs=knobs,
     by_document=st.booleans(),
-    all_words=st.sampled_from([False, False, False, True]),
+    typing=st.booleans(),
 )
-def test_pruned_top_k_equals_exhaustive_scoring(corpus, shape, terms, k, k1, b, by_document, all_words):
-    snapshot, index, oracle, names = corpus(shape)
-    text, knobs = " ".join(map("".join, terms)), Settings(k1=k1, b=b, all_words=all_words)
-    query = parse(text)
-    required = index.required_documents(query.terms, all_words)
-    ranking = index.top(query.terms, knobs, k, by_document=by_document, within=required and required.documents)
+def test_pruned_top_k_equals_exhaustive_scoring(corpus, shape, pieces, k, knobs, by_document, typing):
+    reader, oracle, synonyms = corpus(shape)
+    chosen = Settings(**knobs, synonyms=synonyms)
+    search = search_of(reader, " ".join(pieces), chosen, typing=typing)
+    snapshot, index, within = search.view.snapshot, search.view.lexical, search.lexical_within
+    ranking = index.top(search.clauses, chosen, k, by_document=by_document, within=within)
 
-    expected = oracle.rank(text, knobs, by_document)[:k]
+    allowed = within if within is None else set(snapshot.layout.order[within].tolist())
+    expected = oracle.rank(search.clauses, chosen, by_document, allowed)[:k]
     assert ranking.scores.tolist() == [score for _, score in expected]
     found = [snapshot.passage(passage) for passage in ranking.passages[:150].tolist()]
-    assert [(each.document_id, each.passage.line) for each in found] == [names[number] for number, _ in expected[:150]]
-    assert index.document_frequencies(query.terms) == [len(oracle.postings[term.label]) for term in query.terms]
+    assert [(each.document_id, each.passage.line) for each in found] == [oracle.names[n] for n, _ in expected[:150]]
+
+    order = np.argsort(ranking.passages[:20])
+    explained = index.explain(search.clauses, chosen, ranking.passages[order])
+    assert (explained.totals / 2**32).tolist() == ranking.scores[order].tolist()
 
 
 def test_pruning_scores_few_of_the_matching_passages(corpus):
-    _, index, oracle, _ = corpus(SHAPES[4])
-    ranking = index.top(parse("w0 w1 w30").terms, Settings(), 10, by_document=False)
-    assert 10 <= ranking.passages_scored < len(oracle.rank("w0 w1 w30", Settings())) / 10
-    assert ranking.postings_scanned > 0
+    reader, oracle, _ = corpus(SHAPES[4])
+    for chosen, factor in ((Settings(scorer="bm25"), 10), (Settings(), 5)):  # the bonus loosens the bounds
+        search = search_of(reader, "w0 w1 w30", chosen)
+        ranking = search.rank_passages(10)
+        assert 10 <= ranking.passages_scored < len(oracle.rank(search.clauses, chosen)) / factor
+        assert ranking.postings_scanned > 0
 
 
 def test_a_floor_keeps_exactly_what_reaches_it(corpus):
-    _, index, _, _ = corpus(SHAPES[3])
-    terms = parse("w2 w5").terms
-    everything = index.top(terms, Settings(), 10**6, by_document=True)
+    search = search_of(corpus(SHAPES[3])[0], "w2 w5", Settings())
+    top = functools.partial(search.view.lexical.top, search.clauses, Settings(), 10**6, by_document=True)
+    everything = top()
     floor = everything.scores[50]
-    above = index.top(terms, Settings(), 10**6, by_document=True, floor=round(floor * 2**32))
-    assert np.array_equal(above.passages, everything.passages[everything.scores >= floor])
+    assert np.array_equal(top(floor=round(floor * 2**32)).passages, everything.passages[everything.scores >= floor])

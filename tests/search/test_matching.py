@@ -36,7 +36,7 @@ def test_each_finds_the_other_and_marks_the_right_characters(folder, query, writ
         collection = indexed(folder, {"1.txt": f"😀 ﬁn: {text}; прочее", "2.txt": "ничего подобного"})
         (hit,) = collection.search(asked, "lexical").hits
         assert hit.text[hit.word_matches[0][0] : hit.word_matches[-1][1]] == text
-        assert sum(term.score for term in hit.lexical.terms) == hit.score
+        assert sum(term.score for term in hit.lexical.terms) + sum(hit.lexical.bonuses.values()) == hit.score
 
 
 def test_a_word_inside_unspaced_chinese(folder):
@@ -97,6 +97,7 @@ def test_a_file_s_name_finds_it_and_changes_no_other_score(folder):
     hits = {hit.path: hit for hit in collection.search("йод пусто").hits if hit.lexical}
     assert hits.keys() == {name, "Йод.png", "Пусто.md"}
     assert (hits["Йод.png"].skipped, hits["Йод.png"].found_by) == (".png files are not supported", "words")
-    assert (hits[name].word_matches, hits[name].lexical.terms[0].score) == ([], hits[name].lexical.score)
+    (term,) = hits[name].lexical.terms
+    assert (hits[name].word_matches, term.tf, term.fields, term.score) == ([], 0, {"name": 1}, hits[name].lexical.score)
     assert len({hit.score for hit in collection.search("words", "lexical").hits}) == 1
     assert (collection.counts().passages, collection.counts().embedded, collection.check()) == (2, 1, [])

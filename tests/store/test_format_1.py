@@ -8,13 +8,11 @@ import pytest
 
 from hybrid import Collection, Settings
 from hybrid.indexing.repair import check_index
-from hybrid.lexical.index import LexicalIndex
 from hybrid.progress import Job
-from hybrid.query.parser import parse
-from hybrid.store.catalog import Catalog
+from hybrid.search.reader import Reader
 from hybrid.store.registry import index_for
-from hybrid.store.snapshot import Snapshot
 from tests.helpers import FOUR_RECORDS, ids, records, write
+from tests.lexical.exhaustive import search_of
 
 FILES = {"records.jsonl": records(FOUR_RECORDS), "заметка.md": "# Налоги\n\nНалоговый вычет за лечение."}
 
@@ -27,9 +25,8 @@ def stored(home):
 def test_it_opens_whole(stored):
     index = index_for("fixture")
     assert (index.roots, check_index(index, Job())) == ((Path("/notes"),), [])
-    snapshot = Snapshot(stored, Catalog(stored).read())
-    ranking = LexicalIndex(snapshot).top(parse("automobile =вычет").terms, Settings(), 10, by_document=True)
-    texts = {snapshot.passage(passage).passage.text for passage in ranking.passages.tolist()}
+    search = search_of(Reader(index), 'automobile OR title:налоги OR "вычет за лечение"', Settings())
+    texts = {search.view.snapshot.passage(each.passage).passage.text for each in search.rank(10)}
     assert texts == {FOUR_RECORDS["d2"], FILES["заметка.md"]}
 
 

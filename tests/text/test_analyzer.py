@@ -1,5 +1,4 @@
 import unicodedata
-from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -46,7 +45,7 @@ def test_forms_tell_apart_what_stems_merge():
 
 def test_offsets_count_characters():
     text = "😀 «Ёжик»—搜索 café"
-    assert [text[token.start : token.end] for token in analyze(text)] == ["Ёжик", "搜", "索", "搜索", "café"]
+    assert [text[token.start : token.end] for token in analyze(text)] == ["😀", "Ёжик", "搜", "索", "搜索", "café"]
 
 
 @given(st.text(st.characters() | st.sampled_from("aяAЯ1. _+#\u0301\u00ad中\ud800")))
@@ -61,8 +60,9 @@ def test_tokens_cover_every_letter_once_and_in_order(text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("applySecrets", "apply Secrets (applySecrets)"),
-        ("HTTPServer utf8Decode", "HTTP Server (HTTPServer) utf8 Decode (utf8Decode)"),
+        ("applySecrets", "applySecrets (apply) (Secrets)"),
+        ("HTTPServer utf8Decode", "HTTPServer (HTTP) (Server) utf8Decode (utf8) (Decode)"),
+        ("ok👍🏽 ❤️ → ©", "ok (👍) (❤)"),
         ("URLs 0xFF x86 SHA256", "URLs 0xFF x86 SHA256"),
         ("C++, C#, C. i++; a#b ab++", "C++ C# C i++ a b ab"),
         ("don’t we'll l'empereur 'quoted' it's'", "don’t we'll l empereur quoted it's"),
@@ -75,8 +75,11 @@ def test_parts_and_wholes(text, words):
 
 
 @given(st.text("aAxяЯёЁ01.+#'’", max_size=12))
-def test_wholes_span_their_parts_and_the_quick_test_agrees(text):
+def test_extra_words_overlap_the_word_before_and_the_quick_test_agrees(text):
     tokens = analyze(text)
     assert not is_one_word(text) or [(token.start, token.end) for token in tokens] == [(0, len(text))]
-    for before, token in pairwise(tokens):
-        assert not token.is_extra or 0 <= token.start < before.end == token.end
+    word = None
+    for token in tokens:
+        word = word if token.is_extra else token
+        assert 0 <= token.start < token.end <= word.end
+        assert token.start >= word.start or token.end == word.end

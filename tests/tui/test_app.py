@@ -9,7 +9,7 @@ import time
 import pytest
 from textual import events
 
-from hybrid import Collection
+from hybrid import Collection, Settings
 from hybrid.display.palette import DARK, LIGHT
 from hybrid.tui.app import HybridApp
 from hybrid.tui.engine import Launch
@@ -46,8 +46,8 @@ class User:
 
 
 @contextlib.asynccontextmanager
-async def using(folder, size=(80, 24), embed=True):
-    async with HybridApp(Launch(str(folder), embed=embed)).run_test(size=size) as pilot:
+async def using(folder, size=(80, 24), embed=True, **settings):
+    async with HybridApp(Launch(str(folder), embed=embed), Settings(**settings)).run_test(size=size) as pilot:
         yield User(pilot)
 
 
@@ -56,7 +56,7 @@ async def test_typing_shows_both_sides_and_the_arithmetic(library, size):
     async with using(library.roots[0], size) as user:
         await user.press(*"auto coverage for young drivers")
         await user.sees("money/cars.md:5", "auto ≈ car", "coverage ≈ insurance", "1/(60+2) + 1/(60+1) = .0325")
-        await user.sees("tf 1", "idf 2.82", "Полис ОСАГО", "◆", "◐", "7 postings", "32 files", "vectors 100%")
+        await user.sees("tf 1", "idf 2.82", "Полис ОСАГО", "◆", "◐", "3 matches", "32 files", "vectors 100%")
         for palette in (DARK, LIGHT):
             assert any(style.underline and style.color.name == palette.words for style in user.styles_of("Young"))
             assert any(style.italic and style.color.name == palette.meaning for style in user.styles_of("insurance"))
@@ -75,7 +75,7 @@ async def test_side_by_side_help_modes_and_escape(library):
         assert user.screen().count("Printer dri") >= 3
 
         await user.press("f1")
-        await user.sees("pause or resume embedding", "Ctrl+C", "vector is pending")
+        await user.sees("pause or resume embedding", "Ctrl+C", "prefix*")
         await user.press("escape", "escape")
         await user.until(lambda: "fused · RRF" not in user.screen())
         assert user.app.selected.path == "home/printer-drivers.md"
@@ -86,6 +86,45 @@ async def test_side_by_side_help_modes_and_escape(library):
         await user.sees("words · all words", "No document holds all")
         await user.press("escape")
         await user.sees("type to search", "Search by words")
+
+
+async def test_completions_corrections_and_dead_ends(library, home):
+    write(home, {"synonyms.txt": "premium, rent\nbad line"})
+    async with using(library.roots[0], (140, 40)) as user:
+        await user.press(*"young insu")
+        await user.sees("young insurance", "→ insurance", "from insu…", "line 2")
+        await user.press("right", *" premium")
+        await user.sees("young insurance premium", "premium|rent")
+
+        await user.asks("ljujdjh ")
+        await user.sees("searched for договор instead of ljujdjh", "Договор аренды")
+        await user.press("f9")
+        await user.sees("as typed", "ljujdjh none")
+
+        await user.press("escape", *'"drivers young"')
+        await user.sees('No document has the phrase "drivers young"', "F9 searches without it: drivers young")
+        await user.press("f9")
+        await user.sees("❯ drivers young", "the words stand close")
+        assert "as typed" not in user.screen()
+
+        await user.asks("asdkjh qwpoeiru zmxncb")
+        await user.sees("the matches are weak")
+
+
+async def test_a_pasted_page_keeps_all_its_lines(library):
+    async with using(library.roots[0]) as user:
+        user.app.post_message(events.Paste("first line\nsourdough starter"))
+        await user.sees("first line sourdough starter", "Sourdough")
+
+
+async def test_the_reranker_shows_its_moves(library):
+    async with using(library.roots[0], (140, 40), reranker="english") as user:
+        await user.asks("who pays more for auto coverage")
+        await user.sees("Полис ОСАГО")
+        await user.press("ctrl+r")
+        await user.sees("↑", "↓", "rerank #1", "only English")
+        await user.press("ctrl+r")
+        await user.until(lambda: "↑" not in user.screen())
 
 
 async def test_a_new_folder_is_searchable_while_it_embeds_and_hits_are_embedded_first(folder):

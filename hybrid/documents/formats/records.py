@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from hybrid.documents.extract import Extract, iso_date
+from hybrid.documents.extract import Extract, Heading, iso_date
 
 
 def read_records(lines: Iterable[str]) -> Iterator[Extract]:
@@ -23,9 +23,8 @@ def read_records(lines: Iterable[str]) -> Iterator[Extract]:
         text = _as_text(record["text"] if "text" in record else [v for k, v in record.items() if k != "title"])
         own_id = _as_text(record.get("_id", record.get("id")))
         date = iso_date(_as_text(record["date"])) if "date" in record else ""
-        yield Extract(
-            text if text.startswith(title) else f"{title}\n\n{text}", [], title, date, own_id or f"#{number}", number
-        )
+        headings = [] if text.startswith(title) else [Heading(0, len(title), 0, title)]
+        yield Extract(f"{title}\n\n{text}" if headings else text, headings, title, date, own_id or f"#{number}", number)
 
 
 def _as_text(value: Any) -> str:

@@ -1,0 +1,49 @@
+"""What a mistyped word may have been, as far as can be told without an index."""
+
+import functools
+from typing import Any
+
+from hybrid.text.analyzer import is_russian
+
+_LATIN = """`qwertyuiop[]asdfghjkl;'zxcvbnm,.~{}:"<>"""
+_RUSSIAN = "ёйцукенгшщзхъфывапролджэячсмитьбюёхъжэбю"
+_TO_RUSSIAN = str.maketrans(_LATIN, _RUSSIAN)
+_TO_LATIN = str.maketrans(_RUSSIAN[:33], _LATIN[:33])
+
+
+def in_other_layout(text: str) -> str:
+    """What the same keys give with the keyboard switched between QWERTY and ЙЦУКЕН."""
+    return text.lower().translate(_TO_RUSSIAN if text.isascii() else _TO_LATIN)
+
+
+def allowed_edits(written: str) -> int:
+    """Short words have too many neighbours, and numbers and abbreviations are what they are."""
+    is_abbreviation = len(written) < 6 and written[1:] != written[1:].lower()
+    if len(written) < 4 or not written.isalpha() or is_abbreviation:
+        return 0
+    return 1 if len(written) < 7 else 2
+
+
+def is_slip(typed: str, meant: str, edits: int) -> bool:
+    """People seldom miss the first letter, whereas wget, nslookup and xfinity differ from common words just there."""
+    return meant.isalpha() and (typed[0] == meant[0] or typed[:2] == meant[1::-1] or (edits == 1 and len(typed) > 4))
+
+
+def is_known_word(form: str) -> bool:
+    """Whether a dictionary of its language has it. Such a word is no typo, though the index may lack it."""
+    return bool(_russian().word_is_known(form) if is_russian(form) else form in _english())
+
+
+# Each takes a tenth of a second to load, which most queries do without.
+@functools.cache
+def _russian() -> Any:
+    import pymorphy3
+
+    return pymorphy3.MorphAnalyzer()
+
+
+@functools.cache
+def _english() -> Any:
+    import spellchecker
+
+    return spellchecker.SpellChecker(language="en")

@@ -1,0 +1,191 @@
+"""Expands a query against an index: corrections, synonyms, prefixes and phrases become clauses for the kernels."""
+
+import functools
+import os
+
+from hybrid.lexical.fields import name_keys
+from hybrid.lexical.index import LexicalIndex, Neighbour
+from hybrid.lexical.lookup import Clause, Member
+from hybrid.locations import synonyms_file
+from hybrid.query.parser import parse
+from hybrid.query.spelling import is_known_word
+from hybrid.query.synonyms import NO_SYNONYMS, Rule, Synonyms, load_synonyms
+from hybrid.query.tree import KEY, Phrase, Term, Word
+from hybrid.search.corrections import NOT_CORRECTED, correct
+from hybrid.settings import Settings
+from hybrid.text.analyzer import fold, stem
+
+MAX_FUZZY_WORDS = 50
+MAX_FAVOURED_PHRASES = 16
+MAX_NAMESAKES = 10  # a title that more documents share, such as Introduction, is a word and not a name
+SHORTEST_PREFIX = 2
+
+# What a match is worth, against one of the typed word.
+SYNONYM_BOOST = 0.9
+EDIT_BOOST = 0.8  # for each edit
+COMPLETION_BOOST = 0.7  # where what has been typed is a word already
+FAVOURED_BOOST = 0.5
+
+_COMPLETIONS = 5
+_COMPLETIONS_WITH_POSITIONS = 2
+
+
+class Plan:
+    corrected = NOT_CORRECTED
+    keys: Clause = ()
+    """Matches the documents that the whole query names."""
+
+    def __init__(
+        self, text: str, lexical: LexicalIndex, settings: Settings, *, plain: bool = False, typing: bool = False
+    ) -> None:
+        """While `typing`, the last word may be unfinished. With `plain`, no character is an operator."""
+        self._lexical, self._typing = lexical, typing
+        self._members: dict[Term, Member] = {}
+        self._forms: dict[Term, list[Neighbour]] = {}
+        self.query = parse(text, plain=plain)
+        self._synonyms = _synonyms_of(settings)
+        self._rules = self._find_rules()
+        if settings.typos and (absent := self._absent_labels()):
+            self.corrected = correct(self.query, absent, lexical, typing)
+            if self.corrected.pieces:
+                self.query = parse(text, plain=plain, corrections=self.corrected.pieces)
+                self._rules = self._find_rules()
+        self.terms = self.query.terms
+        self.clauses = [self.clause(term) for term in self.terms]
+        if settings.is_full:
+            favoured = self.query.favoured[:MAX_FAVOURED_PHRASES]
+            self.terms = [*self.terms, *favoured]
+            self.clauses += ([self._member(phrase)._replace(boost=FAVOURED_BOOST)] for phrase in favoured)
+            self.keys = self.keys_of(self.query.natural_text)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.query.notes, *self._synonyms.problems]
+
+    @property
+    def completions(self) -> list[str]:
+        prefix = self._unfinished_prefix()
+        forms = (each.form for each in self._forms.get(prefix, ()) if each.form != prefix.form) if prefix else ()
+        return list(forms)[:_COMPLETIONS]
+
+    @property
+    def natural_text(self) -> str:
+        """For the model, which makes little of half a word, and so gets the likeliest whole one."""
+        text, word = self.query.natural_text, self.query.unfinished
+        if not (word and self.completions):
+            return text
+        is_indexed = self._lexical.document_frequencies([Member(word._replace(label=f"={word.form}"))])[0]
+        return text if is_indexed or is_known_word(word.form) else self.completed(text)
+
+    def completed(self, text: str) -> str:
+        """A text that ends in the unfinished word, with the rest of its likeliest completion."""
+        word, completions = self.query.unfinished, self.completions
+        if word and completions and fold(text[-len(word.form) :]) == word.form:
+            return text + completions[0][len(word.form) :]
+        return text
+
+    def typed(self, term: Term) -> str:
+        return self.corrected.spellings.get(term.form, (term.form,))[0]
+
+    def clause(self, term: Term) -> Clause:
+        """The term, and all else that counts as a match of it."""
+        if isinstance(term, Phrase) or not term.is_plain:
+            return self.literal_clause(term)
+        members = [Member(term)]
+        if term.form in self.corrected.spellings:
+            members = _spellings(term, self.corrected.spellings[term.form][1], "typo")
+        if rule := self._rules.get(term.label):
+            others = (self._member(other._replace(fields=term.fields)) for other in rule.alternatives)
+            synonyms = [
+                each._replace(boost=SYNONYM_BOOST if rule.keeps_typed else 1, source="synonym") for each in others
+            ]
+            members = [*members, *synonyms] if rule.keeps_typed else synonyms
+        if len(members) > 1:
+            members = self._sharing_idf(members)
+        prefix = self._typing and self._unfinished_prefix()
+        if (
+            prefix
+            and self.query.unfinished
+            and (term.label, term.fields) == (self.query.unfinished.label, prefix.fields)
+        ):
+            members += self._completing(term, prefix)
+        return members
+
+    def literal_clause(self, term: Term) -> Clause:
+        """Only what the query itself spells out, which is all that may exclude a document."""
+        if isinstance(term, Phrase) or "~" not in term.label:
+            return [self._member(term)]
+        near = self._lexical.similar_words(term.form, term.fields, int(term.label[-1]))[:MAX_FUZZY_WORDS]
+        return self._sharing_idf(_spellings(term, near or [Neighbour(term.form, 0, 0)], "fuzzy"))
+
+    def keys_of(self, text: str, as_title: bool = True) -> Clause:
+        keys = [Member(Word(key, "", 1 << KEY)) for key in name_keys(text) if key]
+        files, titles = self._lexical.document_frequencies(keys) or (0, 0)
+        return [
+            key for key, names in zip(keys, (files, as_title and 0 < titles <= MAX_NAMESAKES), strict=False) if names
+        ]
+
+    def _member(self, term: Term) -> Member:
+        if isinstance(term, Word) and term.label[-1] != "*":
+            return Member(term)
+        if term not in self._members:
+            if isinstance(term, Phrase):
+                self._members[term] = Member(term, lists=self._lexical.phrase_lists(term))
+            else:
+                lists, self._forms[term] = self._lexical.prefix_lists(term.form, term.fields)
+                self._members[term] = Member(term, lists=lists, source="prefix")
+        return self._members[term]
+
+    def _sharing_idf(self, members: list[Member]) -> list[Member]:
+        """The commonest member's, so that none wins by being rare."""
+        df = max(self._lexical.document_frequencies(members))
+        return [member._replace(df=df) for member in members]
+
+    def _unfinished_prefix(self) -> Word | None:
+        word = self.query.unfinished
+        if not (self._typing and word and word.is_plain and len(word.form) >= SHORTEST_PREFIX):
+            return None
+        return Word(f"{word.form}*", word.form, word.fields)
+
+    def _completing(self, word: Word, prefix: Word) -> list[Member]:
+        """The prefix's lists have no positions, so its likeliest words come too, and can earn the proximity bonus."""
+        whole = self._member(prefix)
+        own_df, df = self._lexical.document_frequencies([Member(word), whole])
+        likeliest = [each.form for each in self._forms[prefix][:_COMPLETIONS_WITH_POSITIONS]]
+        members = [*(Member(Word(f"={form}", form, word.fields), source="prefix") for form in likeliest), whole]
+        return [each._replace(boost=COMPLETION_BOOST if own_df else 1.0, df=max(df, own_df)) for each in members]
+
+    def _find_rules(self) -> dict[str, Rule]:
+        return (
+            {word.label: rule for word, rule in self._synonyms.find(self.query.words)} if self._synonyms.rules else {}
+        )
+
+    def _absent_labels(self) -> set[str]:
+        """Of the words that nothing in the index matches, not even as the start of a word or by a synonym."""
+        words = [word for word in self.query.words if not word.is_stop_word and word.label not in self._rules]
+        frequencies = self._lexical.document_frequencies([Member(Word(word.label, "")) for word in words])
+        absent = {word.label for word, df in zip(words, frequencies, strict=True) if not df}
+        if absent and (prefix := self._unfinished_prefix()):
+            self._member(prefix)
+            absent -= {stem(prefix.form)} if self._forms[prefix] else set()
+        return absent
+
+
+def _spellings(word: Word, near: list[Neighbour], source: str) -> list[Member]:
+    members: dict[str, Member] = {}
+    for form, edits, _ in near:
+        member = Member(Word(stem(form), form, word.fields), EDIT_BOOST**edits, source=source if edits else "")
+        members.setdefault(member.term.label, member)
+    return list(members.values())
+
+
+def _synonyms_of(settings: Settings) -> Synonyms:
+    if settings.synonyms is None:
+        return load_synonyms(_own_synonyms(os.environ.get("HYBRID_HOME")), must_exist=False)
+    return load_synonyms(os.path.expanduser(settings.synonyms), must_exist=True) if settings.synonyms else NO_SYNONYMS
+
+
+@functools.cache
+def _own_synonyms(home: str | None) -> str:
+    """Resolving the data folder takes longer than a short query."""
+    return str(synonyms_file())
