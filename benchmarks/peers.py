@@ -25,11 +25,11 @@ from hybrid import Collection, Settings
 from hybrid.dense.encoder import Encoder, Model
 from hybrid.documents.model import embedded_text
 from hybrid.progress import Job
-from hybrid.query import parser
+from hybrid.query import parser, words
 from hybrid.text import analyzer
 
 K, QUERIES, ROUNDS, EMBEDDED = 10, 1000, 5, 512
-PLAIN = Settings(form_share=0)
+PLAIN = Settings(scorer="bm25", typos=False, synonyms="")
 LENGTHS = {"2-4": (2, 4), "6+": (6, 100)}
 
 
@@ -49,8 +49,9 @@ class Hybrid:
 
 
 class Tantivy:
-    def __init__(self, folder, texts):
+    def __init__(self, folder, texts, with_phrases=False):
         schema = tantivy.SchemaBuilder()
+        schema.add_text_field("forms")
         schema.add_text_field("text", tokenizer_name="stems", index_option="freq")
         (folder / "tantivy").mkdir()
         self.index = tantivy.Index(schema.build(), str(folder / "tantivy"))
@@ -60,7 +61,7 @@ class Tantivy:
         self.index.register_tokenizer("stems", stems.build())
         writer = self.index.writer(3_000_000_000, num_threads=1)  # one segment, which is its fastest
         for text in texts:
-            writer.add_document(tantivy.Document(text=text))
+            writer.add_document(tantivy.Document(text=text, forms=text if with_phrases else ""))
         writer.commit()
         writer.wait_merging_threads()
         self.index.reload()
@@ -92,7 +93,7 @@ class Bm25s:
 def check_agreement(ours, theirs, exact, queries):
     """The sums of the ten best scores must agree.
 
-    bm25s differs only where a word also occurs as the whole of a camelCase name, which it is not given. tantivy
+    bm25s differs only where a word also occurs as a part of a camelCase name, which it is not given. tantivy
     also rounds lengths to a byte, and has a tokenizer and an older stemmer of its own.
     """
     expected = np.array([ours.run(query).scores.sum() for query in queries])
@@ -108,7 +109,7 @@ def time_queries(runs):
     rounds = [[] for _ in runs]
     for _ in range(ROUNDS):
         for times, (run, inputs) in zip(rounds, runs, strict=True):
-            parser._parse_chunk.cache_clear()
+            words.read_piece.cache_clear()
             analyzer._form_and_stem.cache_clear()
             times.append(seconds_each(run, inputs))
     return [np.median(times, axis=0) for times in rounds]

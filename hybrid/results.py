@@ -211,6 +211,8 @@ class Results:
     mode: Mode
     terms: list[str]
     query_terms: list[QueryTerm]
+    restrictions: list[str]
+    """The query's filters and exclusions, as typed."""
     corrections: list[Correction]
     completions: list[str]
     """While typing: the index's commonest words that begin with the unfinished one."""

@@ -105,12 +105,17 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     )
     if parsed.query and any(each.startswith("--") for each in unknown):
         search.error(f"unrecognized arguments: {' '.join(unknown)}")
-    parsed.query = [each[1:] if each.startswith(" -") else each for each in (*parsed.query, *unknown)]
+    parsed.query = [_unspaced(each) for each in (*parsed.query, *unknown)]
+    vars(parsed).update({name: _unspaced(value) for name, value in vars(parsed).items() if isinstance(value, str)})
     return parsed
 
 
 def settings_of(arguments: argparse.Namespace) -> Settings:
     return Settings(**{field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)})
+
+
+def _unspaced(argument: str) -> str:
+    return argument[1:] if argument.startswith(" -") else argument
 
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ import hybrid
 from hybrid.cli import output
 from hybrid.cli.arguments import settings_of
 from hybrid.cli.messages import Messages
-from hybrid.display.remarks import WEAK, corrections_text
+from hybrid.display.remarks import WEAK, corrections_text, dropped
 from hybrid.display.words import counted, percent, short_path
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
 from hybrid.locations import bundled
@@ -133,8 +133,11 @@ def _tell_how_it_was_read(results: Results, messages: Messages) -> None:
         messages.notice(note)
     if results.corrections:
         messages.notice(f"{corrections_text(results)}; --no-typos keeps what you typed")
-    for each in results.dead_ends:
-        messages.notice(each.message + (f"; without it: hybrid search {shlex.quote(each.query)}" * bool(each.query)))
+    if results.dead_ends:
+        first = results.dead_ends[0]
+        causes = "; ".join(each.message for each in results.dead_ends if each.query == first.query)
+        offer = f"; without {dropped(results)}: hybrid search {shlex.quote(first.query)}"
+        messages.notice(causes + offer if first.query else causes)
     if results.weak:
         messages.notice(WEAK)
 

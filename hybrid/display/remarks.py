@@ -11,6 +11,11 @@ def corrections_text(results: Results) -> str:
     return one_line(f"searched for {' '.join(corrected)} instead of {' '.join(typed)}")
 
 
+def dropped(results: Results) -> str:
+    """What the first dead end's query does without."""
+    return "them" if sum(each.query == results.dead_ends[0].query for each in results.dead_ends) > 1 else "it"
+
+
 def matches_text(matches: Matches) -> str:
     return f"{'' if matches.exact else 'at least '}{matches.count:,} {'match' if matches.count == 1 else 'matches'}"
 

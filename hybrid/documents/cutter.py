@@ -21,7 +21,8 @@ def cut_document(extract: Extract) -> Document:
     title = _tidy(extract.title.strip() or next((heading.text for heading in extract.headings if heading.text), ""))
     passages, line = [], 1
     breaks, taken = sorted({at for heading in extract.headings for at in (heading.start, heading.end)}), 0
-    for start, stop, path, minor, place in _sections(text, extract, title):
+    heading_at = {heading.start: heading for heading in extract.headings}
+    for start, stop, path, place in _sections(text, extract, title):
         section = text[start:stop]
         for begin, end in pairwise([*find_cuts(section), len(section)]):
             piece = section[begin:end]
@@ -31,7 +32,9 @@ def cut_document(extract: Extract) -> Document:
                 first, body = start + end - len(body), body.rstrip()
                 before, taken = taken, bisect_left(breaks, first + len(body), taken)
                 own_breaks = tuple(sorted({max(each - first, 0) for each in breaks[before:taken]}))
-                passages.append(Passage(body, at, path, storable(place), own_breaks, "" if begin else minor))
+                inner = (heading_at[each] for each in breaks[before:taken] if each in heading_at)
+                minor = _joined(inner, title, *path.split(HEADING_SEPARATOR)) if own_breaks else ""
+                passages.append(Passage(body, at, path, storable(place), own_breaks, minor))
             line += piece.count("\n")
     return Document(storable(extract.id), title, passages, extract.date)
 
@@ -41,30 +44,27 @@ def storable(text: str) -> str:
     return (text if text.isascii() else _SURROGATES.sub("\ufffd", text)).replace("\0", " ")
 
 
-def _sections(text: str, extract: Extract, title: str) -> Iterator[tuple[int, int, str, str, str]]:
-    """Each one's start, stop, headings, minor headings and place."""
-
-    def joined(headings: Iterable[Heading]) -> str:
-        names = (_tidy(heading.text) for heading in headings)
-        return HEADING_SEPARATOR.join(name for name in names if name and name != title)
-
+def _sections(text: str, extract: Extract, title: str) -> Iterator[tuple[int, int, str, str]]:
     above: list[Heading] = []
-    minor: list[Heading] = []
     start = body_start = body_length = 0
     place = ""
     marks: list[Place | Heading] = [*extract.places, *extract.headings]
     for mark in sorted(marks, key=lambda mark: mark.start):
         body_length += len(text[body_start : mark.start].strip())
         if body_length >= _MIN_BODY_LENGTH or not isinstance(mark, Heading):
-            yield start, mark.start, joined(above), joined(minor), place
-            start, body_length, minor = mark.start, 0, []
+            yield start, mark.start, _joined(above, title), place
+            start, body_length = mark.start, 0
         if isinstance(mark, Heading):
             body_start = mark.end
-            minor += (outer for outer in above if outer.level >= mark.level and outer.start >= start)
             above = [*(outer for outer in above if outer.level < mark.level), mark]
         else:
             body_start, place = mark
-    yield start, len(text), joined(above), joined(minor), place
+    yield start, len(text), _joined(above, title), place
+
+
+def _joined(headings: Iterable[Heading], *left_out: str) -> str:
+    names = (_tidy(heading.text) for heading in headings)
+    return HEADING_SEPARATOR.join(name for name in names if name and name not in left_out)
 
 
 def _tidy(heading: str) -> str:

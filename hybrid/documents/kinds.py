@@ -59,7 +59,10 @@ def suffix_of(name: str) -> str:
 
 
 def without_suffix(name: str) -> str:
-    return name[: len(name) - len(suffix_of(name))]
+    """Converted files often have two, as in report.docx.pdf."""
+    bare = name[: len(name) - len(suffix_of(name))]
+    inner = suffix_of(bare)
+    return bare[: -len(inner)] if inner in (*_BY_SUFFIX, *_OLD_OFFICE, ".md", ".rst", ".txt") else bare
 
 
 def is_supported(name: str) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hybrid.child import Child, JobOverError
+from hybrid.dense.nonsense import probe_vectors
 from hybrid.documents.walk import IGNORE_FILES
 from hybrid.errors import HybridError, describe
 from hybrid.indexing.embedding import embed_backlog
@@ -137,7 +138,9 @@ class Background:
 
     def _fill_vectors(self, job: Job) -> None:
         self._reader.model.prepare(job)
-        self._reader.model.interactive_encoder().wait_until_loaded(job)
+        encoder = self._reader.model.interactive_encoder()
+        encoder.wait_until_loaded(job)
+        probe_vectors(encoder, self._reader.model.spec.folder)  # or the first weak query would wait for them
         self._set(vectors_problem="")
         embed_backlog(self._reader, job)
         update_graph(self._reader, job, verify=not self._graph_verified)

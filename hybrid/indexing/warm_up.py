@@ -16,7 +16,9 @@ from hybrid.documents.extract import Extract
 from hybrid.indexing.batch import Batch
 from hybrid.lexical.index import LexicalIndex
 from hybrid.progress import Job
+from hybrid.search.filtering import Filters
 from hybrid.search.plan import Plan
+from hybrid.search.reader import View
 from hybrid.settings import DEFAULTS, Settings
 from hybrid.store import disk
 from hybrid.store.catalog import Catalog, FileRow, Span, pack_spans
@@ -49,7 +51,7 @@ def _use_kernels(folder: Path) -> Iterator[None]:
     snapshot = Snapshot(folder, catalog.read())
     lexical = LexicalIndex(snapshot)
     yield
-    plan = Plan('wor* word~ "word word"', lexical, Settings(synonyms=""))
+    plan = Plan('wor* word~ "word word"', View(snapshot, lexical, Filters(snapshot, [])), Settings(synonyms=""))
     yield
     lexical.explain(plan.clauses, DEFAULTS, [0])
     yield

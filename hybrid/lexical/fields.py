@@ -6,7 +6,7 @@ A document's title and file name count for every passage of it, and a heading fo
 import re
 from itertools import groupby
 
-import xxhash
+from xxhash import xxh3_64_intdigest
 
 from hybrid.compiled.jit import Array
 from hybrid.documents.kinds import without_suffix
@@ -15,18 +15,22 @@ from hybrid.lexical.writer import LexicalWriter
 from hybrid.query.tree import FIELD_NAMES
 from hybrid.text.analyzer import analyze
 
+_MAX_HEADINGS_LENGTH = 8000  # a text's words are counted in 16 bits
+
 
 def name_keys(text: str) -> tuple[str, str]:
     """The terms of the key field for a text as a whole file name, and as a title or a name without its suffix.
 
-    Only the words count, so that `tax return` names TaxReturn.pdf and tax_return.md.
+    Only the words count, so that `tax return` names TaxReturn.pdf and tax_return.md alike.
     """
-    words = "".join([token.form for token in analyze(text) if not token.is_extra]).encode()
-    return (str(xxhash.xxh3_64_intdigest(words, 1)), str(xxhash.xxh3_64_intdigest(words, 2))) if words else ("", "")
+    words = [token.form for token in analyze(text) if not token.is_extra]
+    if not words:
+        return "", ""
+    return str(xxh3_64_intdigest(" ".join(words).encode(), 1)), str(xxh3_64_intdigest("".join(words).encode(), 2))
 
 
 def headings_text(passage: Passage) -> str:
-    return HEADING_SEPARATOR.join(filter(None, (passage.headings, passage.minor_headings)))
+    return HEADING_SEPARATOR.join(filter(None, (passage.headings, passage.minor_headings)))[:_MAX_HEADINGS_LENGTH]
 
 
 class FieldsWriter:

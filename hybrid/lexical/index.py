@@ -152,16 +152,19 @@ class LexicalIndex:
             )
         return self._encoded(postings), _neighbours(rows)
 
-    def similar_words(self, form: str, fields: int, most_edits: int) -> list[Neighbour]:
+    def key_lists(self, documents: Array) -> WorkedOut:
+        """As if these documents, in rising order, had a key."""
+        passages = self._snapshot.layout.first_passage[documents].astype(np.int64)
+        return self._encoded({KEY: (passages, np.ones_like(passages))})
+
+    def similar_words(self, form: str, fields: int, most_edits: int, prefix: str = "") -> list[Neighbour]:
         """The nearest first, then the commonest."""
-        word = np.array([ord(letter) for letter in form], np.int64)
-        segments = self._corpus.segments
-        return _neighbours(
-            {
-                field: similar_forms(segments[field], word, most_edits, _MOST_SIMILAR_ROWS)
-                for field in _fields_in(fields)
-            }
-        )
+        word, start = np.array([ord(letter) for letter in form], np.int64), np.frombuffer(prefix.encode(), np.uint8)
+        rows = {
+            field: similar_forms(self._corpus.segments[field], word, start, most_edits, _MOST_SIMILAR_ROWS)
+            for field in _fields_in(fields)
+        }
+        return _neighbours(rows)
 
     def size(self) -> LexicalSize:
         fields = [(segment.file, name) for segment in self._snapshot.segments for name in FIELD_NAMES]

@@ -47,8 +47,8 @@ def prefix_postings(segments: Array, is_live: Array, prefix: Array) -> tuple[Arr
 
 
 @kernel
-def similar_forms(segments: Array, word: Array, most_edits: int, room: int) -> Array:
-    """A row for each form, in each of the segments, within `most_edits` of a word given as code points.
+def similar_forms(segments: Array, word: Array, prefix: Array, most_edits: int, room: int) -> Array:
+    """A row for each form, in each segment, that has the prefix and is within `most_edits` of a word's code points.
 
     An edit adds, drops or changes a letter, or swaps two. Sorted neighbours share the rows of the distance table
     for their common prefix, and once a prefix is too far, all that have it are skipped.
@@ -58,8 +58,9 @@ def similar_forms(segments: Array, word: Array, most_edits: int, room: int) -> A
         table[0, column] = column
     rows, cursor, found, known = np.empty((room, 4), np.int64), np.empty(1, CURSOR), 0, 0
     for segment in segments:
-        entry = 1
-        while entry <= segment.entry_count and found < room:
+        entry = pass_prefix(segment, 1, address_of(prefix), len(prefix), 0)
+        stop = pass_prefix(segment, entry, address_of(prefix), len(prefix), 1)
+        while entry < stop and found < room:
             text, length = entry_text(segment, entry)
             read, depth, is_near = 0, 0, True
             while read < length and is_near:

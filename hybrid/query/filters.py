@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from hybrid.query.tree import Filter
 
 _ISO = re.compile(r"(?P<year>\d{4})(?:-(?P<month>\d\d?)(?:-(?P<day>\d\d?)(?:T[\d:.+Z-]*)?)?)?")
-_DOTTED = re.compile(r"(?:(?P<day>\d\d?)\.)?(?P<month>\d\d?)\.(?P<year>\d{4})")
+_DOTTED = re.compile(r"(?:(?P<day>\d\d?)\.)?(?P<month>\d\d?)\.(?P<year>\d{4}|(?<=\.\d\d\.)\d\d)")
 _AGO = re.compile(r"(\d{1,5})([dwmyднмг])")
 
 
@@ -71,7 +71,8 @@ def glob_matcher(glob: str) -> Callable[[str], bool]:
 
 def _read_day(text: str) -> date | None:
     if written := _ISO.fullmatch(text) or _DOTTED.fullmatch(text):
-        return date(int(written["year"]), int(written["month"] or 1), int(written["day"] or 1))
+        year = int(written["year"]) + 2000 * (len(written["year"]) == 2)
+        return date(year, int(written["month"] or 1), int(written["day"] or 1))
     if not (ago := _AGO.fullmatch(text.lower())):
         return None
     count, unit, today = int(ago[1]), "dwmyднмг".index(ago[2]) % 4, date.today()

@@ -30,6 +30,7 @@ from hybrid.query.tree import (
 from hybrid.query.words import Piece, read_phrase, read_piece
 
 MAX_QUERY_LENGTH = 10_000
+MAX_EXPANDED_WORDS = 32  # prefixes and fuzzy words, each of which walks the dictionary
 MAX_LOOSE_PIECES = 40  # with more, the query is prose, whose dashes, quotes and capitals are not operators
 
 _EXPANDED = re.compile(r"(?!\*)(?P<text>.*[^\W_])(?:(?P<star>\*)|~(?P<edits>[0-9]?))")
@@ -93,7 +94,7 @@ class _Parser:
         self._lexemes = _with_operands(
             [each for each in lex(text) if each.kind not in ("text", "quoted", "named") or each.text.strip()]
         )
-        self._at = 0
+        self._at = self._expanded = 0
         self._natural: list[str] = []
         self._words: list[Word] = []
         self._correctable: list[str] = []
@@ -192,11 +193,19 @@ class _Parser:
         if piece.whole is None:
             return []
         terms = [] if negated or isinstance(piece.whole, All) or piece.whole in piece.words else [piece.whole]
-        return [_Item(piece.whole, not piece.words, start, end, [] if negated else piece.words, terms, text)]
+        loosened = text if lexeme.kind == "text" or isinstance(piece.whole, All) else piece.whole.form
+        return [_Item(piece.whole, not piece.words, start, end, [] if negated else piece.words, terms, loosened)]
 
     def _read_text(self, text: str, exact: bool, fields: int, negated: bool) -> tuple[str, Piece]:
         expanded = _EXPANDED.fullmatch(text)
-        if expanded and (piece := read_piece(expanded["text"], False, fields)).last:
+        self._expanded += bool(expanded)
+        if expanded and self._expanded == MAX_EXPANDED_WORDS + 1:
+            self._notes.append(f"only the first {MAX_EXPANDED_WORDS} words with * or ~ are expanded")
+        if (
+            expanded
+            and self._expanded <= MAX_EXPANDED_WORDS
+            and (piece := read_piece(expanded["text"], False, fields)).last
+        ):
             form = piece.last.form
             edits = min(int(expanded["edits"] or (1 if len(form) < 5 else 2)), 2)
             last = Word(f"{form}*" if expanded["star"] else f"{form}~{edits}", form, fields)

@@ -1,6 +1,7 @@
 """What a mistyped word may have been, as far as can be told without an index."""
 
 import functools
+from itertools import groupby
 from typing import Any
 
 from hybrid.text.analyzer import is_russian
@@ -9,6 +10,7 @@ _LATIN = """`qwertyuiop[]asdfghjkl;'zxcvbnm,.~{}:"<>"""
 _RUSSIAN = "ёйцукенгшщзхъфывапролджэячсмитьбюёхъжэбю"
 _TO_RUSSIAN = str.maketrans(_LATIN, _RUSSIAN)
 _TO_LATIN = str.maketrans(_RUSSIAN[:33], _LATIN[:33])
+_COMMON_DF = 10
 
 
 def in_other_layout(text: str) -> str:
@@ -21,17 +23,26 @@ def allowed_edits(written: str) -> int:
     is_abbreviation = len(written) < 6 and written[1:] != written[1:].lower()
     if len(written) < 4 or not written.isalpha() or is_abbreviation:
         return 0
-    return 1 if len(written) < 7 else 2
+    return 1 if len(written) < 6 else 2
 
 
-def is_slip(typed: str, meant: str, edits: int) -> bool:
-    """People seldom miss the first letter, whereas wget, nslookup and xfinity differ from common words just there."""
-    return meant.isalpha() and (typed[0] == meant[0] or typed[:2] == meant[1::-1] or (edits == 1 and len(typed) > 4))
+def is_likely_slip(typed: str, meant: str, edits: int, df: int) -> bool:
+    """Names such as wget, boto and pytorch lie near common words too, but seldom in the ways that slips do."""
+    is_mild = sorted(typed) == sorted(meant) or _consonants(typed) == _consonants(meant)
+    if not meant.isalpha() or (len(typed) < 7 and df < _COMMON_DF and not is_known_word(meant)):
+        return False
+    if edits == 2:
+        return is_mild or len(typed) > 7
+    return is_mild or len(typed) > 4 or (typed[0] == meant[0] and len(typed) != len(meant))
 
 
 def is_known_word(form: str) -> bool:
     """Whether a dictionary of its language has it. Such a word is no typo, though the index may lack it."""
     return bool(_russian().word_is_known(form) if is_russian(form) else form in _english())
+
+
+def _consonants(form: str) -> str:
+    return "".join(letter for letter, _ in groupby(form) if letter not in "aeiouyаеиоуыэюяьъ")
 
 
 # Each takes a tenth of a second to load, which most queries do without.

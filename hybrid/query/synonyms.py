@@ -14,6 +14,7 @@ from hybrid.errors import HybridError
 from hybrid.query.tree import Term, Word
 from hybrid.query.words import read_phrase, read_piece
 
+_COMMENT = re.compile(r"(?<!\S)#.*")
 _SIDE = re.compile(r"(?<!\\)=>")
 _ENTRY = re.compile(r"(?<!\\),")
 _MAX_PROBLEMS = 5
@@ -70,7 +71,7 @@ def _read(path: str, stamp: int) -> Synonyms:
     rules: dict[Stems, list[list[Term]]] = {}
     problems, name = [], Path(path).name
     for number, line in enumerate(text_of(Path(path).read_bytes()).split("\n"), 1):
-        if not line.strip() or line.lstrip().startswith("#"):
+        if not (line := _COMMENT.sub("", line)).strip():
             continue
         sides = [[entry for entry in _ENTRY.split(side) if entry.strip()] for side in _SIDE.split(line)]
         if problem := _problem(sides):

@@ -37,7 +37,9 @@ def read_piece(text: str, exact: bool = False, fields: int = ANY_FIELD) -> Piece
             words.append(_word(text[token.start : token.end], exact, fields, is_part))
             last = words[-1] if token.end == len(text) and not is_part else last
     own = [word for word in words if not word.is_part]
-    return Piece(words, own[0] if len(own) == 1 else read_phrase(text, exact, fields), last)
+    return Piece(
+        words, own[0] if len(own) == 1 and own[0].form.count(".") != 1 else read_phrase(text, exact, fields), last
+    )
 
 
 def read_phrase(text: str, exact: bool, fields: int = ANY_FIELD, slack: int | None = None) -> Term | None:

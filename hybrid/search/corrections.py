@@ -1,16 +1,16 @@
 """Corrects the words of a query that the index lacks."""
 
 import string
-from collections.abc import Container
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from hybrid.lexical.index import LexicalIndex, Neighbour
 from hybrid.lexical.lookup import Member
-from hybrid.query.spelling import allowed_edits, in_other_layout, is_known_word, is_slip
+from hybrid.query.spelling import allowed_edits, in_other_layout, is_known_word, is_likely_slip
 from hybrid.query.tree import ANY_FIELD, Query
 from hybrid.query.words import read_piece
 from hybrid.results import Correction
-from hybrid.text.analyzer import analyze, fold
+from hybrid.text.analyzer import Token, analyze, fold, stem
 
 MAX_CORRECTED_PIECES = 12
 
@@ -29,18 +29,22 @@ class Corrected(NamedTuple):
 NOT_CORRECTED = Corrected({}, [], {})
 
 
-def correct(query: Query, absent: Container[str], lexical: LexicalIndex, typing: bool) -> Corrected:
-    """`absent` has the labels of the words to correct."""
+def correct(query: Query, absent: Mapping[str, bool], lexical: LexicalIndex, typing: bool) -> Corrected:
+    """`absent` has the forms that the index lacks, and for each whether it has the stem."""
     found = Corrected({}, [], {})
     pieces = [
         piece
         for piece in dict.fromkeys(query.correctable)
-        if any(word.label in absent and not word.is_part for word in read_piece(piece).words)
+        if any(word.form in absent and not word.is_part for word in read_piece(piece).words)
     ]
     for piece in sorted(pieces[:MAX_CORRECTED_PIECES], key=len, reverse=True):
         is_unfinished = typing and query.unfinished is not None and piece == query.correctable[-1]
         has_company = any(each.kind == "layout" for each in found.corrections)
-        if switched := (has_company or len(piece) >= _SHORTEST_ALONE) and _switched(piece, lexical, is_unfinished):
+        if (
+            switched := (has_company or len(piece) >= _SHORTEST_ALONE)
+            and not absent.get(fold(piece))
+            and _switched(piece, lexical, is_unfinished)
+        ):
             found.pieces[piece] = switched
             found.corrections.append(Correction(piece, switched, "layout"))
         else:
@@ -71,21 +75,26 @@ def _switched(piece: str, lexical: LexicalIndex, is_unfinished: bool) -> str:
     return ""
 
 
-def _respell(piece: str, absent: Container[str], lexical: LexicalIndex, found: Corrected) -> None:
+def _respell(piece: str, absent: Mapping[str, bool], lexical: LexicalIndex, found: Corrected) -> None:
     text = piece
     for token in reversed(analyze(piece)):
         written = piece[token.start : token.end]
-        if token.is_extra or token.stem not in absent or not allowed_edits(written) or is_known_word(token.form):
+        if token.is_extra or token.form not in absent or not allowed_edits(written) or is_known_word(token.form):
             continue
-        for edits in range(1, allowed_edits(written) + 1):
-            near = [
-                each
-                for each in lexical.similar_words(token.form, ANY_FIELD, edits)
-                if is_slip(token.form, each.form, edits)
-            ]
-            if near:
-                likely = [each for each in near[:_MAX_SPELLINGS] if each.df >= _LEAST_SHARE * near[0].df]
-                text = text[: token.start] + near[0].form + text[token.end :]
-                found.pieces[piece], found.spellings[near[0].form] = text, (written, likely)
-                found.corrections.append(Correction(written, near[0].form, "spelling"))
-                break
+        if near := _likely_spellings(token, absent[token.form], allowed_edits(written), lexical):
+            text = text[: token.start] + near[0].form + text[token.end :]
+            found.pieces[piece], found.spellings[near[0].form] = text, (written, near)
+            found.corrections.append(Correction(written, near[0].form, "spelling"))
+
+
+def _likely_spellings(token: Token, has_stem: bool, most_edits: int, lexical: LexicalIndex) -> list[Neighbour]:
+    """The first letter is seldom wrong, and never together with another."""
+    for edits in range(1, 2 if has_stem else most_edits + 1):
+        near = lexical.similar_words(token.form, ANY_FIELD, edits, token.form[0] if edits == 2 else "")
+        if has_stem and any(stem(each.form) == token.stem for each in near):
+            break
+        near = [each for each in near if is_likely_slip(token.form, *each)]
+        near = [each for each in near if each.form[0] == token.form[0]] or near
+        if near:
+            return [each for each in near[:_MAX_SPELLINGS] if each.df >= _LEAST_SHARE * near[0].df]
+    return []

@@ -59,6 +59,7 @@ class HitBuilder:
             mode=search.mode,
             terms=[term.label for term in search.query.terms],
             query_terms=terms,
+            restrictions=[search.text[each.start : each.end] for each in search.query.constraints if not each.loosened],
             corrections=list(search.plan.corrected.corrections),
             completions=search.plan.completions,
             completed=search.plan.completed(search.text),

@@ -50,8 +50,10 @@ class Search:
         self.view = inside.view if inside else reader.view()
         self.by_document = inside is None
         started = time.perf_counter()
-        self.plan = plan = Plan(text, self.view.lexical, settings, plain=plain, typing=typing)
+        self.plan = plan = Plan(text, self.view, settings, plain=plain, typing=typing)
         self.query, self.conditions = plan.query, Conditions(self.view, plan)
+        if plan.query.constraints and not plan.query.natural_text:
+            self.mode = "lexical"  # conditions alone have no meaning, and list their documents
         self.clauses = [*plan.clauses, plan.keys] if plan.keys and not inside else plan.clauses
         if plan.query.constraints or inside or settings.all_words:
             within = np.array([inside.document], np.int32) if inside else None

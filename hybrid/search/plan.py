@@ -4,14 +4,16 @@ import functools
 import os
 
 from hybrid.lexical.fields import name_keys
-from hybrid.lexical.index import LexicalIndex, Neighbour
+from hybrid.lexical.index import Neighbour
 from hybrid.lexical.lookup import Clause, Member
 from hybrid.locations import synonyms_file
+from hybrid.query.filters import comparable
 from hybrid.query.parser import parse
 from hybrid.query.spelling import is_known_word
 from hybrid.query.synonyms import NO_SYNONYMS, Rule, Synonyms, load_synonyms
-from hybrid.query.tree import KEY, Phrase, Term, Word
+from hybrid.query.tree import KEY, Filter, Phrase, Term, Word
 from hybrid.search.corrections import NOT_CORRECTED, correct
+from hybrid.search.reader import View
 from hybrid.settings import Settings
 from hybrid.text.analyzer import fold, stem
 
@@ -35,18 +37,17 @@ class Plan:
     keys: Clause = ()
     """Matches the documents that the whole query names."""
 
-    def __init__(
-        self, text: str, lexical: LexicalIndex, settings: Settings, *, plain: bool = False, typing: bool = False
-    ) -> None:
+    def __init__(self, text: str, view: View, settings: Settings, *, plain: bool = False, typing: bool = False) -> None:
         """While `typing`, the last word may be unfinished. With `plain`, no character is an operator."""
-        self._lexical, self._typing = lexical, typing
+        self._view, self._lexical, self._typing = view, view.lexical, typing
         self._members: dict[Term, Member] = {}
         self._forms: dict[Term, list[Neighbour]] = {}
+        plain = plain or (" NOT " in text and bool(self.keys_of(text)))  # a title such as "Do NOT delete"
         self.query = parse(text, plain=plain)
         self._synonyms = _synonyms_of(settings)
         self._rules = self._find_rules()
-        if settings.typos and (absent := self._absent_labels()):
-            self.corrected = correct(self.query, absent, lexical, typing)
+        if settings.typos and (absent := self._absent_forms()):
+            self.corrected = correct(self.query, absent, view.lexical, typing)
             if self.corrected.pieces:
                 self.query = parse(text, plain=plain, corrections=self.corrected.pieces)
                 self._rules = self._find_rules()
@@ -56,7 +57,7 @@ class Plan:
             favoured = self.query.favoured[:MAX_FAVOURED_PHRASES]
             self.terms = [*self.terms, *favoured]
             self.clauses += ([self._member(phrase)._replace(boost=FAVOURED_BOOST)] for phrase in favoured)
-            self.keys = self.keys_of(self.query.natural_text)
+            self.keys = self.keys_of(self.query.natural_text) or self._key_of_path(self.query.natural_text)
 
     @property
     def notes(self) -> list[str]:
@@ -115,7 +116,9 @@ class Plan:
         """Only what the query itself spells out, which is all that may exclude a document."""
         if isinstance(term, Phrase) or "~" not in term.label:
             return [self._member(term)]
-        near = self._lexical.similar_words(term.form, term.fields, int(term.label[-1]))[:MAX_FUZZY_WORDS]
+        if term not in self._forms:
+            self._forms[term] = self._lexical.similar_words(term.form, term.fields, int(term.label[-1]))
+        near = self._forms[term][:MAX_FUZZY_WORDS]
         return self._sharing_idf(_spellings(term, near or [Neighbour(term.form, 0, 0)], "fuzzy"))
 
     def keys_of(self, text: str, as_title: bool = True) -> Clause:
@@ -124,6 +127,12 @@ class Plan:
         return [
             key for key, names in zip(keys, (files, as_title and 0 < titles <= MAX_NAMESAKES), strict=False) if names
         ]
+
+    def _key_of_path(self, text: str) -> Clause:
+        if "/" not in text or not self.keys_of(text.rpartition("/")[2], as_title=False):
+            return ()
+        documents = self._view.filters.passing(Filter("path", comparable(text))).nonzero()[0]
+        return [Member(Word(text, "", 1 << KEY), lists=self._lexical.key_lists(documents))] if len(documents) else ()
 
     def _member(self, term: Term) -> Member:
         if isinstance(term, Word) and term.label[-1] != "*":
@@ -160,14 +169,20 @@ class Plan:
             {word.label: rule for word, rule in self._synonyms.find(self.query.words)} if self._synonyms.rules else {}
         )
 
-    def _absent_labels(self) -> set[str]:
-        """Of the words that nothing in the index matches, not even as the start of a word or by a synonym."""
+    def _absent_forms(self) -> dict[str, bool]:
+        """Of the words that the index lacks, even as a prefix or by a synonym; and for each, whether it has the stem.
+
+        A Russian stem is short enough to be there by accident, so it does not vouch for a form.
+        """
         words = [word for word in self.query.words if not word.is_stop_word and word.label not in self._rules]
-        frequencies = self._lexical.document_frequencies([Member(Word(word.label, "")) for word in words])
-        absent = {word.label for word, df in zip(words, frequencies, strict=True) if not df}
-        if absent and (prefix := self._unfinished_prefix()):
-            self._member(prefix)
-            absent -= {stem(prefix.form)} if self._forms[prefix] else set()
+        russian = [word for word in words if word.favours_form]
+        asked = [*(word.label for word in words), *(f"={word.form}" for word in russian)]
+        df = dict(
+            zip(asked, self._lexical.document_frequencies([Member(Word(each, "")) for each in asked]), strict=True)
+        )
+        absent = {word.form: df[word.label] > 0 for word in words if not df.get(f"={word.form}", df[word.label])}
+        if absent and (prefix := self._unfinished_prefix()) and self._member(prefix) and self._forms[prefix]:
+            absent.pop(prefix.form, None)
         return absent
 
 

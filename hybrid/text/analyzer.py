@@ -12,7 +12,7 @@ from hybrid.text import irregular
 from hybrid.text.tokenizer import INVISIBLE, IS_EXTRA, word_spans
 
 # Indexes record this, and are rebuilt when it changes. Raise the number with any change to tokens, forms or stems.
-ANALYZER_VERSION = f"2 snowball {Stemmer.version()}"
+ANALYZER_VERSION = f"3 snowball {Stemmer.version()}"
 
 MAX_FORM_LENGTH = 64
 

@@ -86,7 +86,7 @@ class HybridApp(App[str]):
         self._answered: engine.Request | None = None
         self._user_moved = self._open_when_answered = False
         self._returning_to: Hit | None = None
-        self._corrects_typos = settings.typos
+        self._declined: list[str] = []
         self._typed_at = 0.0
         self._refresh_at = math.inf
         self._explain_timer: Timer | None = None
@@ -123,8 +123,8 @@ class HybridApp(App[str]):
         self._typed_at, self._user_moved, self._open_when_answered = time.monotonic(), False, False
         self._engine.yield_to_typing()
         settings = self.request.settings
-        if not event.value.strip():  # a declined correction holds for one query
-            settings = dataclasses.replace(settings, typos=self._corrects_typos)
+        if self._declined and not any(typed in event.value for typed in self._declined):
+            settings, self._declined = dataclasses.replace(settings, typos=True), []
         self._ask(self.request._replace(query=event.value, settings=settings))
 
     def on_input_submitted(self) -> None:
@@ -165,7 +165,7 @@ class HybridApp(App[str]):
         if event.is_reranked and not (is_update and event.request == self.request):
             return
         if event.request.rerank and event.results and event.results.hits and not event.is_reranked:
-            self._engine.rerank(event)
+            self._engine.rerank(event, interrupt=not is_update)
             if is_update and self.results and any(hit.reranked for hit in self.results.hits):
                 return  # or the list would fall back into its first order for a moment
         self._answered, self.counts = event.request, event.counts
@@ -232,11 +232,12 @@ class HybridApp(App[str]):
         self._ask(self.request._replace(settings=settings))
 
     def action_take_offer(self) -> None:
-        results, settings = self.results, self.request.settings
+        results, settings = self.results if self._answered == self.request else None, self.request.settings
         self._user_moved = False
         if results and results.dead_ends and not results.hits:
             self._query_bar.replace_query(results.dead_ends[0].query)
         elif results and (results.corrections or not settings.typos):
+            self._declined = [each.typed for each in results.corrections]
             self._ask(self.request._replace(settings=dataclasses.replace(settings, typos=not settings.typos)))
 
     def action_rerank(self) -> None:

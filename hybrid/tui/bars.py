@@ -76,6 +76,7 @@ class QueryBar(Vertical):
                 )
                 terms.append(one_line("".join(f"|{each}" for each in term.also[:_MAX_ALTERNATIVES])), palette.words)
                 terms.append(f" {term.df:,}   " if term.df else " none   ", palette.muted)
+            terms.append(one_line("   ".join(results.restrictions)), "bold")
             is_roomy = self.app.size.width >= _ROOMY_WIDTH or not results.matches
             parts = [matches_text(results.matches) if results.matches else "", work_text(results) if is_roomy else ""]
             work = " · ".join(filter(None, parts))
@@ -90,7 +91,11 @@ class QueryBar(Vertical):
         if results:
             remarks += [Text(one_line(note), palette.problem) for note in results.notes[:1]]
             if results.corrections:
-                remarks.append(Text.assemble(corrections_text(results), (" (F9 declines)", palette.muted)))
+                remarks.append(
+                    Text.assemble(
+                        corrections_text(results), ("" if results.dead_ends else " (F9 declines)", palette.muted)
+                    )
+                )
             remarks += [Text(WEAK, palette.problem)] if results.weak else []
             if reranking and results.hits and not any(hit.reranked for hit in results.hits):
                 remarks.append(Text("reranking…", palette.muted))

@@ -10,7 +10,7 @@ from textual.message import Message
 
 import hybrid
 from hybrid.display.words import short_path
-from hybrid.errors import HybridError, describe
+from hybrid.errors import describe
 from hybrid.progress import Progress
 from hybrid.results import Activity, Counts, Hit, Results, Skipped
 from hybrid.settings import Mode, Settings
@@ -98,9 +98,9 @@ class Engine:
         threading.Thread(target=self._open, daemon=True).start()
 
     def search(self, request: Request) -> None:
-        def work(superseded: threading.Event) -> None:
+        def work(_: threading.Event) -> None:
             if collection := self._collection:
-                query, mode, settings, compare, inside, _ = request
+                query, mode, settings, compare, inside = request[:5]
                 results = None
                 if query.strip():
                     results = collection.search(
@@ -110,19 +110,19 @@ class Engine:
 
         self._searches.submit(work)
 
-    def rerank(self, answer: Answered) -> None:
+    def rerank(self, answer: Answered, interrupt: bool) -> None:
         def work(superseded: threading.Event) -> None:
             if superseded.wait(_RERANK_PAUSE_SECONDS) or not (self._collection and answer.results):
                 return
             try:
                 results = self._collection.rerank(answer.results, superseded, lambda each: self._tell(Reranking(each)))
-            except HybridError:
+            except Exception:
                 self._tell(Reranking(None))
                 raise
             if not superseded.is_set():
                 self._post(Answered(answer.request, results, answer.counts, is_reranked=True))
 
-        self._rerankings.submit(work)
+        self._rerankings.submit(work, interrupt=interrupt)
 
     def explain(self, hit: Hit) -> None:
         def work(superseded: threading.Event) -> None:

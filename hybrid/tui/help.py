@@ -11,6 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from hybrid.display.palette import GLYPHS, Palette
+from hybrid.display.remarks import dropped
 from hybrid.display.words import one_line
 from hybrid.results import Counts, Results, Skipped
 
@@ -78,12 +79,12 @@ def welcome(examples: tuple[str, ...], counts: Counts | None, palette: Palette) 
 
 
 def nothing_found(results: Results, palette: Palette) -> Text:
-    reasons = []
-    for dead_end in results.dead_ends:
-        reasons.append(one_line(f"{dead_end.message[0].upper()}{dead_end.message[1:]}."))
+    reasons: list[str] = []
     if results.dead_ends:
         without = results.dead_ends[0].query
-        reasons.append(one_line(f"F9 searches without it: {without}" if without else "F9 drops it."))
+        causes = (each.message for each in results.dead_ends if each.query == without)
+        reasons += (one_line(f"{cause[0].upper()}{cause[1:]}.") for cause in causes)
+        reasons.append(one_line(f"F9 searches without {dropped(results)}{f': {without}' if without else '.'}"))
     elif results.settings.all_words:
         reasons.append("No document holds all the words. F5 matches any of them.")
     if results.dense_off:

@@ -20,10 +20,11 @@ class LatestOnly:
         self._closed = False
         threading.Thread(target=self._run, daemon=True).start()
 
-    def submit(self, work: Work | None) -> None:
-        """None only cancels."""
+    def submit(self, work: Work | None, *, interrupt: bool = True) -> None:
+        """None only cancels. Unless told to `interrupt`, it lets work that has started finish."""
         with self._changed:
-            self._superseded.set()
+            if interrupt:
+                self._superseded.set()
             self._next = work
             self._changed.notify()
 

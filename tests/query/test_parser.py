@@ -44,6 +44,7 @@ def shown(text):
         ("“young drivers” ext:md", '+"young drivers" ext:md'),
         ("роман +«Война и мир» -„Анна Каренина“", '+"война и мир" -"анна каренина" рома'),
         ("роман «Война и мир»", "рома войн мир"),
+        ("+3.12 +1.0.21 after:31.12.26", '+"3 12" +1.0.21 after:2026-12-31'),
         ("-std::vector +кто-то", '-"std vector" +"кто то"'),
     ],
 )
@@ -95,6 +96,11 @@ def test_plain_text_and_pasted_pages_have_no_operators():
 def test_a_query_past_the_limit_is_refused():
     with pytest.raises(HybridError, match="shorten"):
         parse("a" * (MAX_QUERY_LENGTH + 1))
+
+
+def test_stars_past_the_limit_are_text():
+    query = parse(" OR ".join(f"w{number}*" for number in range(40)))
+    assert (sum(term.label.endswith("*") for term in query.terms), len(query.notes)) == (32, 1)
 
 
 def test_parentheses_past_the_limit_are_text():

@@ -9,7 +9,11 @@ from hybrid.query.tree import ANY_FIELD
 from hybrid.results import Correction
 from tests.helpers import ids, indexed, records, write
 
-FILES = {"1.txt": "search the insurance of 12345 drivers", "2.txt": "договор аренды, бабушка", "3.txt": "auth token"}
+FILES = {
+    "1.txt": "search the insurance of 12345 drivers",
+    "2.txt": "договор аренды, бабушка; солнце в конце; борода, Бородино",
+    "3.txt": "auth token, both porch redist get",
+}
 
 
 @pytest.mark.parametrize(
@@ -19,6 +23,8 @@ FILES = {"1.txt": "search the insurance of 12345 drivers", "2.txt": "догов�
         ("Drivrs", "drivers", "spelling", "1.txt"),
         ("inshuranse", "insurance", "spelling", "1.txt"),
         ("догвор", "договор", "spelling", "2.txt"),
+        ("дагавор", "договор", "spelling", "2.txt"),
+        ("сонце", "солнце", "spelling", "2.txt"),
         ("ljujdjh", "договор", "layout", "2.txt"),
         (",f,eirf", "бабушка", "layout", "2.txt"),
         ("ыуфкср", "search", "layout", "1.txt"),
@@ -36,10 +42,29 @@ def test_a_typo_is_corrected_shown_and_can_be_declined(folder, typed, corrected,
 
 
 @pytest.mark.parametrize(
-    "query", ["auto", "12346", '"serach"', "=serach", "toke*", "-serach", "tokens", "АФК?", "дозор"]
+    "query",
+    [
+        "auto",
+        "12346",
+        '"serach"',
+        "=serach",
+        "toke*",
+        "-serach",
+        "tokens",
+        "АФК?",
+        "дозор",
+        "pytorch",
+        "boto",
+        "redis",
+        "wget",
+    ],
 )
 def test_these_are_left_alone(folder, query):
     assert indexed(folder, FILES).search(query, "lexical").corrections == []
+
+
+def test_a_stem_that_is_there_by_accident_does_not_hide_a_typo(folder):
+    assert indexed(folder, FILES).search("Бородено", "lexical").corrections[0].corrected == "бородино"
 
 
 def test_a_correct_word_that_is_absent_is_left_to_the_dense_side(folder):
@@ -91,7 +116,10 @@ def test_a_fuzzy_word_matches_its_neighbours_after_itself(folder):
 
 @pytest.fixture
 def cities(folder, home):
-    write(home, {"synonyms.txt": "# cars\ncar, automobile\n\nnyc, New York\r\ntv => television\nмашина, автомобиль\n"})
+    write(
+        home,
+        {"synonyms.txt": "# cars\ncar, automobile # both\n\nnyc, New York\r\ntv => television\nмашина, автомобиль\n"},
+    )
     texts = [
         "car park",
         "car wash",

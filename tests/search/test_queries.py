@@ -55,7 +55,9 @@ def test_a_phrase_stays_within_a_field(folder):
         assert ids(collection, f'"{phrase}"') == ids(collection, f'"{phrase}"~9') == []
     for query in ('"tax refund"', 'heading:"old hands"', "heading:young", "title:car", "name:tax", '"tax refund.md"'):
         assert ids(collection, query) == ["tax refund.md"]
-    assert ids(collection, "title:young") == ids(collection, "heading:drivers") == []
+    assert (
+        ids(collection, '"taxre fund md"') == ids(collection, "title:young") == ids(collection, "heading:drivers") == []
+    )
 
 
 @pytest.mark.parametrize("mode", ["lexical", "dense", "hybrid"])
@@ -76,6 +78,13 @@ def crowded(tmp_path_factory, monkeypatch):
     return indexed(shared / "notes", embed=True)
 
 
+def test_thousands_of_empty_sections(folder):
+    files = {"a.md": "".join(f"## alpha beta gamma w{n}\n" for n in range(17_000)), "b.md": "# B\n\n## zebra\n\ntext"}
+    collection = indexed(folder, files)
+    assert (ids(collection, "heading:zebra"), ids(collection, "heading:alpha")) == (["b.md"], ["a.md"])
+    assert "w9000" in collection.search("heading:w9000", "lexical").hits[0].text
+
+
 def test_dates_are_a_document_s_own_or_else_its_file_s(folder):
     write(folder, {"new.txt": "word", "old.txt": "word", "dated.md": "---\ndate: 2020-12-31\n---\nword"})
     os.utime(folder / "old.txt", (0, time.time() - 30 * 86400))
@@ -91,8 +100,9 @@ def test_dates_are_a_document_s_own_or_else_its_file_s(folder):
 
 def test_filters_alone_list_files(folder):
     collection = indexed(folder, {"b/Фото.JPG": "picture", "a.md": "text", "b/c.txt": "text"}, embed=True)
-    assert ids(collection, "ext:jpg ext:md", "hybrid") == ["a.md", "b/Фото.JPG"]
+    assert ids(collection, "ext:jpg ext:md", "hybrid") == ids(collection, "-ext:txt", "dense") == ["a.md", "b/Фото.JPG"]
     assert ids(collection, f"path:{folder}/b") == ids(collection, "path:B/") == ["b/c.txt", "b/Фото.JPG"]
+    assert not any(hit.pending for hit in collection.search("ext:md").hits)
     assert ids(collection, "path:фото") == ids(collection, "-text") == ["b/Фото.JPG"]
 
 
@@ -101,6 +111,7 @@ def test_filters_alone_list_files(folder):
     ("query", "message", "offer"),
     [
         ('tax "drivers young" ext:md', 'no document has the phrase "drivers young"', "tax drivers young ext:md"),
+        ('"NOT drivers"', 'no document has the phrase "NOT drivers"', "not drivers"),
         ("drivers ext:pdf", "no document passes the filter ext:pdf", "drivers"),
         ('path:travel "young drivers"', "path:travel leaves nothing of what the rest finds", '"young drivers"'),
     ],

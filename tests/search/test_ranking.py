@@ -40,7 +40,7 @@ def test_words_that_stand_close_earn_a_bonus_and_all_adds_up(folder):
 
 
 @pytest.mark.parametrize("mode", ["lexical", "hybrid"])
-@pytest.mark.parametrize("query", ["tax return", "Tax_Return.md", "TaxReturn", "what to bring", "tax retrun"])
+@pytest.mark.parametrize("query", ["tax return", "Tax Return.MD", "TaxReturn", "what to bring", "tax retrun"])
 def test_a_name_or_title_comes_first(folder, mode, query):
     files = {f"{n} tax return tips.md": f"# Tax return: what to bring {n}\n\nBring the tax return." for n in range(12)}
     collection = indexed(folder, files | {"x/tax_return.md": "# What to bring\n\n" + "Green apples. " * 40}, embed=True)
@@ -48,6 +48,19 @@ def test_a_name_or_title_comes_first(folder, mode, query):
     assert first.id == "x/tax_return.md"
     assert sum(term.score for term in first.lexical.terms) + sum(first.lexical.bonuses.values()) == first.lexical.score
     assert mode == "lexical" or first.score == pytest.approx(first.lexical.rrf + first.dense.rrf + first.name_rrf)
+
+
+@pytest.mark.parametrize(
+    ("query", "path"), [("os.path", "b/os.path.rst.txt"), ("b/notes.md", "b/notes.md"), ("Do NOT delete", "keep.md")]
+)
+def test_other_ways_to_name_a_file(folder, query, path):
+    files = {
+        "a/notes.md": "notes on os.path: do",
+        "b/notes.md": "text",
+        "b/os.path.rst.txt": "text",
+        "keep.md": "# Do NOT delete",
+    }
+    assert ids(indexed(folder, files), query)[0] == path
 
 
 def test_a_title_that_many_share_is_only_a_word(folder):
