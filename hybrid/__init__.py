@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from hybrid.errors import HybridError, ModelUnavailableError
+from hybrid.findings import Why
 from hybrid.results import Hit, Results, Status
 from hybrid.settings import Settings
 
 if TYPE_CHECKING:
     from hybrid.collection import Collection
 
-__all__ = ["Collection", "Hit", "HybridError", "ModelUnavailableError", "Results", "Settings", "Status"]
+__all__ = ["Collection", "Hit", "HybridError", "ModelUnavailableError", "Results", "Settings", "Status", "Why"]
 
 
 def __getattr__(name: str) -> Any:

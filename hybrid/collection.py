@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import shutil
 import threading
-import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import TracebackType
@@ -14,7 +13,6 @@ from hybrid.child import JobOverError
 from hybrid.dense.encoder import Model
 from hybrid.dense.models import canonical_name
 from hybrid.diagnosis.analysis import analysis_of
-from hybrid.diagnosis.explain import explain_hit
 from hybrid.documents.walk import require_readable
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
 from hybrid.indexing.background import Background
@@ -25,25 +23,18 @@ from hybrid.indexing.repair import check_index, healing, repair
 from hybrid.indexing.status import counts_of, listing_of, skipped_in, status_of
 from hybrid.indexing.vector_upkeep import compact_vectors, update_graph
 from hybrid.indexing.warm_up import compile_kernels
-from hybrid.progress import Job, Progress
-from hybrid.results import Activity, Analysis, Counts, Hit, Listing, Problem, Results, Skipped, Status
-from hybrid.search.hits import HitBuilder, locate
-from hybrid.search.pipeline import Search
+from hybrid.progress import Job
+from hybrid.results import Activity, Analysis, Counts, Hit, Listing, Problem, Skipped, Status
 from hybrid.search.reader import Reader
-from hybrid.search.rerank import RERANKED_HITS
-from hybrid.search.rerank import rerank as rerank_hits
-from hybrid.settings import DEFAULTS, Mode, Settings
+from hybrid.searcher import OnNotice, OnProgress, Searcher
+from hybrid.settings import DEFAULTS, Settings
 from hybrid.store import disk, registry
-from hybrid.store.top_k import Ranking
-
-OnProgress = Callable[[Progress], None] | None
-OnNotice = Callable[[str], None] | None
 
 _CATCH_UP_SECONDS = 2.0
 _FIRST_EMBEDDING_SECONDS = 4.0
 
 
-class Collection:
+class Collection(Searcher):
     """An index of one folder, or of several under a name. Threads may share it.
 
     Whatever the user can put right is raised as a HybridError. `on_progress` and `on_notice`, given when it is
@@ -51,11 +42,8 @@ class Collection:
     """
 
     def __init__(self, index: registry.IndexFolder, on_progress: OnProgress = None, on_notice: OnNotice = None) -> None:
-        self._reader = Reader(index)
-        self._on_progress, self._on_notice = on_progress, on_notice
-        self._pending_files = 0
+        super().__init__(Reader(index), on_progress, on_notice)
         self._background: Background | None = None
-        self._quick_job = self._job()
         compile_kernels(self._job())
 
     @classmethod
@@ -202,71 +190,6 @@ class Collection:
         if self._background:
             self._background.pause_embedding(paused)
 
-    def search(
-        self,
-        query: str,
-        mode: Mode = "hybrid",
-        k: int = 10,
-        *,
-        settings: Settings = DEFAULTS,
-        explain: bool = False,
-        rerank: bool = False,
-        typing: bool = False,
-        inside: Hit | None = None,
-        compare: bool = False,
-        wait: bool = True,
-    ) -> Results:
-        """The best k documents. Files that changed since they were indexed are left out, and counted as pending.
-
-        `explain` applies `Collection.explain` to every hit. `compare` fills in each side's own list.
-        `rerank` applies `Collection.rerank`. While `typing`, a last word with no space after it is also a prefix.
-        `inside` ranks the passages of that hit's document instead of documents.
-        With `wait` off, the dense side sits out while its model is loading.
-        """
-        _require_positive(k)
-
-        def work() -> Results:
-            started = time.perf_counter()
-            document = inside.origin.document_of(inside) if inside else None
-            search = Search(self._reader, query, mode, settings, wait=wait, inside=document, typing=typing)
-            wanted = max(k, RERANKED_HITS) if rerank else k
-            results = HitBuilder(search).results(wanted, compare, self._pending_files, started)
-            results = rerank_hits(results, self._job()) if rerank else results
-            hits = [explain_hit(hit, self._quick_job) if explain else hit for hit in results.hits[:k]]
-            return dataclasses.replace(results, hits=hits)
-
-        return healing(self._reader, self._quick_job, work)
-
-    def rank(self, query: str, mode: Mode = "hybrid", k: int = 100, *, settings: Settings = DEFAULTS) -> Ranking:
-        """Search's first stage: the ids and scores of the best k passages, without reading any text or file."""
-        _require_positive(k)
-        reader = self._reader
-        return healing(reader, self._quick_job, lambda: Search(reader, query, mode, settings).rank_passages(k))
-
-    def document_ids(self, passages: Iterable[int]) -> list[str]:
-        """For passage ids that `rank` gave since the index last changed: their documents' ids, as hits have them."""
-        snapshot, roots = self._reader.view().snapshot, self._reader.index.shown_roots
-        return [snapshot.passage(each).document_id or locate(snapshot, each, roots)[1] for each in map(int, passages)]
-
-    def explain(self, hit: Hit, cancelled: threading.Event | None = None) -> Hit:
-        """The hit with its word pairs, and its true rank on a side that did not return it; as it is if cancelled."""
-        with contextlib.suppress(JobOverError, ModelUnavailableError):
-            return explain_hit(hit, Job(cancelled=cancelled or threading.Event()))
-        return hit
-
-    def rerank(
-        self, results: Results, cancelled: threading.Event | None = None, on_progress: OnProgress = None
-    ) -> Results:
-        """The results with their first twenty hits reordered by `settings.reranker`; as they are if cancelled."""
-        with contextlib.suppress(JobOverError):
-            return rerank_hits(results, Job(on_progress or self._on_progress, cancelled=cancelled or threading.Event()))
-        return results
-
-    def is_unchanged(self, hit: Hit) -> bool:
-        """Whether the hit's file is still as the hit shows it."""
-        builder: HitBuilder = hit.origin
-        return builder.is_unchanged(hit)
-
     def embed_hits(self, hits: list[Hit], cancelled: threading.Event | None = None) -> int:
         """Embed the pending hits of one search now, ahead of everything else. Returns how many there were."""
         with contextlib.suppress(JobOverError, ModelUnavailableError):
@@ -332,10 +255,6 @@ class Collection:
             self._reader = Reader(index)
         return self._reader
 
-    def _job(self, seconds: float | None = None) -> Job:
-        job = Job(self._on_progress, self._on_notice)
-        return job if seconds is None else dataclasses.replace(job, deadline=time.monotonic() + seconds)
-
     def _embed_hits(self, hits: list[Hit], job: Job) -> int:
         if not hits or (dense := self._reader.dense(hits[0].origin.search.view)) is None:
             return 0
@@ -346,8 +265,3 @@ class Collection:
         ]
         embed_now(self._reader, dense.snapshot, passages, job)
         return len(passages)
-
-
-def _require_positive(k: int) -> None:
-    if not hasattr(k, "__index__") or k < 1:
-        raise HybridError(f"k is {k!r}; ask for a whole number of at least 1")

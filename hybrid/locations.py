@@ -20,6 +20,10 @@ def synonyms_file() -> Path:
     return data_folder() / "synonyms.txt"
 
 
+def settings_file() -> Path:
+    return data_folder() / "settings.toml"
+
+
 def bundled(name: str) -> Path:
     """A data folder, which a wheel holds inside the package and a checkout beside it."""
     package = Path(__file__).parent

@@ -11,7 +11,7 @@ from hybrid.settings import Mode, Settings
 Span = tuple[int, int]
 FoundBy = Literal["both", "words", "meaning", "pending"]
 
-_PRIVATE = {"private": True}
+PRIVATE = {"private": True}
 
 
 def to_json(value: Any) -> Any:
@@ -77,6 +77,13 @@ class DenseSide:
 
 
 @dataclass(frozen=True)
+class Cause:
+    code: str
+    """One of those that docs/inspector.md lists."""
+    message: str
+
+
+@dataclass(frozen=True)
 class Reranked:
     score: float | None
     """None where the reranker cannot read the passage, which then keeps its place."""
@@ -129,11 +136,13 @@ class Hit(Excerpt):
     name_rrf: float
     """The same, where the query is the document's name or title."""
     reranked: Reranked | None = None
+    miss: Cause | None = None
+    """Once explained: why one side did not return it."""
     other: Excerpt | None
     """The other side's best passage, where that is a different one."""
-    stands_for_document: bool = field(metadata=_PRIVATE)
+    stands_for_document: bool = field(metadata=PRIVATE)
     """False in a search inside one document, whose hits are its passages."""
-    origin: Any = field(repr=False, compare=False, metadata=_PRIVATE)
+    origin: Any = field(repr=False, compare=False, metadata=PRIVATE)
     """The search it came from, which pins the state of the index that its passage ids belong to."""
 
     @property
@@ -201,6 +210,9 @@ class Stats:
     postings_scanned: int
     passages_scored: int
     probes: int
+    """Comparisons made by galloping."""
+    two_pointer_steps: int
+    """The postings that the same lists were moved past, each of which a walk without galloping would visit."""
     latency_ms: dict[str, float]
 
 
@@ -230,9 +242,10 @@ class Results:
     settings: Settings
     dense_off: str
     """Why the dense side took no part although it was asked; otherwise empty."""
-    lexical_hits: list[Hit] = field(default_factory=list, metadata=_PRIVATE)
+    lexical_hits: list[Hit] = field(default_factory=list, metadata=PRIVATE)
     """With `compare`: the hits in this side's own order."""
-    dense_hits: list[Hit] = field(default_factory=list, metadata=_PRIVATE)
+    dense_hits: list[Hit] = field(default_factory=list, metadata=PRIVATE)
+    origin: Any = field(repr=False, compare=False, metadata=PRIVATE)
 
 
 @dataclass(frozen=True)

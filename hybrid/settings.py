@@ -46,13 +46,15 @@ class Settings:
     """Correct words that the index lacks."""
     synonyms: str | None = None
     """A file of rules in Solr's format. None is the user's own synonyms.txt, and "" no file."""
+    extra_synonyms: tuple[str, ...] = ()
+    """Rules on top of the file's, as its lines would have them."""
     all_words: bool = False
     """Match by words only the documents that hold every word of the query."""
     rrf_constant: float = 60
     lexical_weight: float = 1
     dense_weight: float = 1
     depth: int = 100
-    """How many documents each side hands to the fusion; never fewer than were asked for."""
+    """How many documents each side hands to the fusion. Those below follow the fused ones."""
     reranker: str = "default"
     """The cross-encoder of the second stage, when that is asked for."""
 

@@ -1,4 +1,4 @@
-"""Takes the README's screenshot from the real app: python scripts/screenshot.py"""
+"""Takes the screenshots in assets/ from the real app: python scripts/screenshot.py"""
 
 import asyncio
 import os
@@ -11,21 +11,33 @@ from hybrid.locations import bundled
 from hybrid.tui.app import HybridApp
 from hybrid.tui.engine import Launch
 
+# The query, and the file to inspect.
+PICTURES = {
+    "screenshot": ("auto coverage for young drivers", ""),
+    "why-words": ("auto coverage", "cars"),
+    "why-meaning": ("ERR_POOL_4471 weekend", "outage"),
+}
 
-async def take(target: Path) -> None:
-    library = bundled("assets/library")
-    Collection.open(library).update()
+
+async def take(library: Path, query: str, file: str) -> str:
     app = HybridApp(Launch(str(library)))
-    async with app.run_test(size=(100, 28)) as pilot:
+    async with app.run_test(size=(100, 24 if file else 32)) as pilot:
         await pilot.pause(4)
-        await pilot.press(*"auto coverage for young drivers")
+        await pilot.press(*query)
         await pilot.pause(2)
+        if file:
+            await pilot.press("f3")
+            await pilot.pause(1)
+            await pilot.press(*file, "enter")
+            await pilot.pause(3)
         # Without the web fonts, viewing the picture makes no request.
-        picture = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)
-        target.write_text(picture, "utf-8")
+        return re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["HYBRID_HOME"] = home
-        asyncio.run(take(bundled("assets/library").parent / "screenshot.svg"))
+        library = bundled("assets/library")
+        Collection.open(library).update()
+        for name, (query, file) in PICTURES.items():
+            (library.parent / f"{name}.svg").write_text(asyncio.run(take(library, query, file)), "utf-8")

@@ -6,6 +6,7 @@ import re
 from typing import NoReturn
 
 from hybrid.errors import HybridError
+from hybrid.saved_settings import saved_settings
 from hybrid.settings import DEFAULTS, MODES, SCORERS, Settings
 
 _EXAMPLES = """examples:
@@ -13,6 +14,7 @@ _EXAMPLES = """examples:
   hybrid --sample                           try it on the sample library
   hybrid index ~/notes                      index words and meaning, then return
   hybrid search "tax refund" --in ~/notes   print the best documents
+  hybrid why "tax refund" letter.pdf        say why that file is not among them
 
 exit status: 0 done or found, 1 nothing found (for check: damage found), 2 an error"""
 
@@ -72,8 +74,16 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     search.add_argument("-k", type=int, default=10, metavar="N", help="how many documents (default: 10)")
     search.add_argument("--explain", action="store_true", help="break the scores down, with word pairs and true ranks")
     search.add_argument("--rerank", action="store_true", help="reorder the first twenty hits with a cross-encoder")
+    search.add_argument("--trace", action="store_true", help="show where the terms occur, and what the engine did")
     search.add_argument("--no-refresh", action="store_true", help="do not look for changed files first")
     _add_settings(search)
+
+    why = command("why", "say why a file ranks where it does, and what would find it", reads_index=True, reports=True)
+    why.add_argument("query", nargs="*", metavar="QUERY FILE", help="the query, then a path or a record's id")
+    why.add_argument("-k", type=int, default=10, metavar="N", help="how many hits count as found (default: 10)")
+    why.add_argument("--shade", action="store_true", help="mark the words that carried its vector score")
+    why.add_argument("--no-refresh", action="store_true", help="do not look for changed files first")
+    _add_settings(why)
 
     analyze = command("analyze", "show each step of turning a text into terms", reports=True)
     analyze.add_argument("text", nargs="+", metavar="TEXT")
@@ -97,21 +107,24 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     names_command = bool(arguments) and (arguments[0] in commands.choices or arguments[0] in ("-h", "--help"))
     if not names_command and len(arguments) > 1 and not any(word.startswith("-") for word in arguments[:2]):
         parser.error(f"there is no command {arguments[0]!r}")
-    if arguments[:1] != ["search"]:
+    if arguments[:1] not in (["search"], ["why"]):
         return parser.parse_args(arguments if names_command else ["ui", *arguments])
     # A space keeps -draft from passing for an option. What looks like one, with no other query, is the query.
     parsed, unknown = parser.parse_known_args(
         [f" {each}" if _EXCLUDED_WORD.fullmatch(each) else each for each in arguments]
     )
     if parsed.query and any(each.startswith("--") for each in unknown):
-        search.error(f"unrecognized arguments: {' '.join(unknown)}")
+        commands.choices[arguments[0]].error(f"unrecognized arguments: {' '.join(unknown)}")
     parsed.query = [_unspaced(each) for each in (*parsed.query, *unknown)]
     vars(parsed).update({name: _unspaced(value) for name, value in vars(parsed).items() if isinstance(value, str)})
     return parsed
 
 
 def settings_of(arguments: argparse.Namespace) -> Settings:
-    return Settings(**{field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)})
+    """The user's saved settings, with what the options change."""
+    given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
+    given["extra_synonyms"] = tuple(map(_unspaced, given["extra_synonyms"] or ()))
+    return dataclasses.replace(saved_settings(), **{name: value for name, value in given.items() if value is not None})
 
 
 def _unspaced(argument: str) -> str:
@@ -119,19 +132,23 @@ def _unspaced(argument: str) -> str:
 
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("ranking")
-    group.add_argument("--all-words", action="store_true", help="match by words only documents that hold every word")
-    group.add_argument("--no-typos", dest="typos", action="store_false", help="search for words as they are typed")
+    group = parser.add_argument_group("ranking", "settings.toml in the data folder may change the defaults")
+    group.add_argument(
+        "--all-words", action=argparse.BooleanOptionalAction, help="match by words only documents that hold every word"
+    )
+    group.add_argument(
+        "--typos", action=argparse.BooleanOptionalAction, help="correct words that the index lacks (default: yes)"
+    )
+    group.add_argument(
+        "--synonym", dest="extra_synonyms", action="append", metavar="RULE", help="one more rule, for this search"
+    )
     group.add_argument(
         "--synonyms", metavar="FILE", help="rules in Solr's format (default: synonyms.txt in the data folder)"
     )
-    group.add_argument(
-        "--scorer", choices=SCORERS, default=DEFAULTS.scorer, help="bm25 and tfidf have no fields or bonuses"
-    )
+    group.add_argument("--scorer", choices=SCORERS, help="bm25 and tfidf have no fields or bonuses")
     group.add_argument(
         "--reranker",
         metavar="NAME",
-        default=DEFAULTS.reranker,
         help="default, english, a cross-encoder's name, or a folder",
     )
     for name, kind, meaning in (
@@ -149,4 +166,4 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     ):
         default = getattr(DEFAULTS, name)
         flag = f"--{name.replace('_', '-')}"
-        group.add_argument(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default: {default})")
+        group.add_argument(flag, type=kind, metavar="N", help=f"{meaning} (default: {default})")

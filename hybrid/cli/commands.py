@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import hybrid
-from hybrid.cli import output
+from hybrid.cli import inspection, output
 from hybrid.cli.arguments import settings_of
 from hybrid.cli.messages import Messages
 from hybrid.display.remarks import WEAK, corrections_text, dropped
@@ -16,6 +16,7 @@ from hybrid.display.words import counted, percent, short_path
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
 from hybrid.locations import bundled
 from hybrid.results import Activity, Results, to_json
+from hybrid.settings import Mode
 
 _SAMPLE_QUERIES = (
     "auto coverage for young drivers",
@@ -30,6 +31,7 @@ def run(arguments: Namespace) -> int:
         "ui": _ui,
         "index": _index,
         "search": _search,
+        "why": _why,
         "analyze": _analyze,
         "eval": _evaluate,
         "status": _status,
@@ -107,25 +109,51 @@ def _search(arguments: Namespace, messages: Messages) -> int:
     if not query.strip():
         raise HybridError("the query is empty; give some words")
     with _open(arguments.target, messages) as collection:
-        model_problem = ""
-        if not (arguments.no_refresh and collection.is_indexed):
-            try:
-                collection.catch_up(query, settings=settings, embed=arguments.mode != "lexical")
-            except ModelUnavailableError as error:
-                if arguments.mode == "dense":
-                    raise
-                model_problem = str(error)
+        model_problem = _catch_up(collection, query, arguments, arguments.mode)
         results = collection.search(
             query, arguments.mode, arguments.k, settings=settings, explain=arguments.explain, rerank=arguments.rerank
         )
+        trace = collection.trace(results) if arguments.trace else None
+        strips = collection.closest_words(results, collection.term_strips(results, bins=40)) if trace else []
     messages.clear()
     if arguments.json:
-        output.print_json(results)
+        output.print_json(to_json(results) | ({"strips": strips, "trace": trace} if trace else {}))
     else:
         output.print_hits(results, arguments.explain)
+        if trace:
+            inspection.print_trace(strips, trace)
     _tell_how_it_was_read(results, messages)
     _tell_what_is_missing(results, model_problem, messages)
     return 0 if results.hits else 1
+
+
+def _why(arguments: Namespace, messages: Messages) -> int:
+    query, settings = " ".join(arguments.query[:-1]), settings_of(arguments)
+    if not query.strip():
+        raise HybridError("give a query and then a file, as in: hybrid why 'tax refund' letter.pdf")
+    with _open(arguments.target, messages) as collection:
+        if problem := _catch_up(collection, query, arguments, "hybrid"):
+            messages.notice(problem)
+        why = collection.why(query, arguments.query[-1], arguments.k, settings=settings)
+        shading = collection.shade(why) if arguments.shade else None
+    messages.clear()
+    if arguments.json:
+        output.print_json(to_json(why) | {"shading": shading})
+    else:
+        inspection.print_why(why, shading)
+    return 0
+
+
+def _catch_up(collection: "hybrid.Collection", query: str, arguments: Namespace, mode: Mode) -> str:
+    """Returns why the model is unavailable, if it is."""
+    if not (arguments.no_refresh and collection.is_indexed):
+        try:
+            collection.catch_up(query, settings=settings_of(arguments), embed=mode != "lexical")
+        except ModelUnavailableError as error:
+            if mode == "dense":
+                raise
+            return str(error)
+    return ""
 
 
 def _tell_how_it_was_read(results: Results, messages: Messages) -> None:

@@ -1,14 +1,15 @@
 """Shows each step that the analyzer takes with a text."""
 
 from hybrid.query.parser import parse
-from hybrid.query.tree import All, Condition, Either, Filter, Not, field_prefix
+from hybrid.query.tree import All, Condition, Either, Filter, Not, Query, field_prefix
 from hybrid.results import Analysis, AnalyzedWord
 from hybrid.text.analyzer import analyze, is_russian
 from hybrid.text.stop_words import STOP_WORDS
 
 
-def analysis_of(text: str) -> Analysis:
-    query = parse(text)
+def analysis_of(text: str, query: Query | None = None) -> Analysis:
+    """`query` is what a search has made of the text."""
+    query = query or parse(text)
     terms = [_written(each.condition, "+") for each in query.constraints] + [_written(word) for word in query.optional]
     words = [
         AnalyzedWord(

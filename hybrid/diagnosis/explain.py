@@ -1,65 +1,93 @@
-"""Adds to hits what costs time: the rank on a side that did not return them, and the dense side's word pairs."""
+"""Adds to hits what costs time: the rank on a side that did not return them and why, and the word pairs."""
 
-import dataclasses
-from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 
-import numpy as np
-
-from hybrid.diagnosis.word_pairs import pair_words
+from hybrid.child import JobOverError
+from hybrid.diagnosis.causes import Cut, dense_cause, lexical_cause
+from hybrid.diagnosis.evidence import Evidence
+from hybrid.diagnosis.standing import passage_places, true_places
+from hybrid.diagnosis.word_pairs import pair_words, words_of
 from hybrid.progress import Job
-from hybrid.results import DenseSide, Hit
+from hybrid.results import DenseSide, Hit, Results
 from hybrid.search.fusion import Placed
 from hybrid.search.hits import HitBuilder
-from hybrid.search.pipeline import Search
-from hybrid.store.top_k import SCORE_UNIT, Ranking
-
-Top = Callable[..., Ranking]
 
 
 def explain_hit(hit: Hit, job: Job) -> Hit:
     builder: HitBuilder = hit.origin
-    search = builder.search
-    lexical, dense, other = hit.lexical, hit.dense, hit.other
-
-    if lexical is None and search.mode == "hybrid":
-        top: Top = partial(search.view.lexical.top, search.clauses, search.settings)
-        if placed := _true_place(search, top, hit.passage, search.lexical_within):
-            lexical = builder.lexical_side(placed, 0.0, returned=False)
-    if dense is None and search.dense and search.vector is not None:
-        top = partial(search.dense.top, search.vector)
-        if placed := _true_place(search, top, hit.passage, search.dense_within):
-            dense = DenseSide(placed.rank, placed.score, 0.0, placed.passage, returned=False)
-    for side in (lexical, dense):
+    hit = with_cause(with_both_sides([hit])[0])
+    dense, other = hit.dense, hit.other
+    for side in (hit.lexical, dense):
         if side and side.passage != hit.passage:
             other = other or builder.excerpt(side.passage)
 
     meaning_matches = []
     if dense:
         in_other = other is not None and other.passage == dense.passage
-        text = other.text if other and in_other else hit.text
-        pairs, spans = pair_words(search.query, text, search.reader.model.interactive_encoder(), job)
-        dense = dataclasses.replace(dense, terms=pairs)
+        text, encoder = (
+            other.text if other and in_other else hit.text,
+            builder.search.reader.model.interactive_encoder(),
+        )
+        pairs, spans = pair_words(words_of(builder.search.query), text, encoder, job)
+        dense = replace(dense, terms=pairs)
         if other and in_other:
-            other = dataclasses.replace(other, meaning_matches=spans)
+            other = replace(other, meaning_matches=spans)
         else:
             meaning_matches = spans
-    return dataclasses.replace(hit, lexical=lexical, dense=dense, other=other, meaning_matches=meaning_matches)
+    return replace(hit, dense=dense, other=other, meaning_matches=meaning_matches)
 
 
-def _true_place(search: Search, top: Top, passage: int, within: np.ndarray | None) -> Placed | None:
-    """Score the hit's document alone, then rank exactly all that score as much."""
-    snapshot = search.view.snapshot
-    document = snapshot.layout.document_of[passage]
-    if within is not None and document not in within:
-        return None
-    if search.by_document:
-        own = top(1, by_document=True, within=np.array([document], np.int32))
-        if not len(own.passages):
-            return None
-        passage, floor = int(own.passages[0]), round(own.scores[0] * SCORE_UNIT)
-        ranking = top(snapshot.live_documents, by_document=True, within=within, floor=floor)
+def complete(results: Results, causes: bool, job: Job) -> Results:
+    """Every list's hits get both their sides and, if asked, their causes."""
+    lists = results.hits, results.lexical_hits, results.dense_hits
+    completed = iter(with_both_sides([hit for hits in lists for hit in hits]))
+    known: dict[object, Hit] = {}
+
+    def finish(hit: Hit) -> Hit:
+        if job.over:
+            raise JobOverError
+        if causes and hit.key not in known:
+            known[hit.key] = with_cause(hit)
+        return replace(hit, miss=known[hit.key].miss) if causes else hit
+
+    hits, lexical_hits, dense_hits = ([finish(next(completed)) for _ in hits] for hits in lists)
+    return replace(results, hits=hits, lexical_hits=lexical_hits, dense_hits=dense_hits)
+
+
+def with_both_sides(hits: list[Hit]) -> list[Hit]:
+    """For hits of one search. However many they are, each side is asked twice."""
+    if not hits or hits[0].origin.search.mode != "hybrid":
+        return hits
+    builder: HitBuilder = hits[0].origin
+    search = builder.search
+    keys = [builder.document_of(hit).document if search.by_document else hit.passage for hit in hits]
+    find = true_places if search.by_document else passage_places
+    lexical = find(search, "lexical", [key for key, hit in zip(keys, hits, strict=True) if not hit.lexical])
+    dense = find(search, "dense", [key for key, hit in zip(keys, hits, strict=True) if not hit.dense])
+    completed = []
+    for key, hit in zip(keys, hits, strict=True):
+        if key in lexical:
+            hit = replace(hit, lexical=builder.lexical_side(lexical[key], 0.0, returned=False))
+        if key in dense:
+            hit = replace(
+                hit, dense=DenseSide(dense[key].rank, dense[key].score, 0.0, dense[key].passage, returned=False)
+            )
+        completed.append(hit)
+    return completed
+
+
+def with_cause(hit: Hit) -> Hit:
+    """For a hit that has both its sides: why one of them did not return it."""
+    builder: HitBuilder = hit.origin
+    search = builder.search
+    if hit.miss or hit.found_by == "both" or search.mode != "hybrid" or not search.by_document:
+        return hit
+    evidence, depth = Evidence(search, builder.document_of(hit).document), search.settings.depth
+    by_words = hit.found_by != "meaning"
+    side = hit.dense if by_words else hit.lexical
+    placed = Placed(side.rank, side.score, side.passage) if side else None
+    if by_words:
+        cause = dense_cause(evidence, placed, Cut.of(search.dense_ranking, depth))
     else:
-        ranking = top(snapshot.live_passages, by_document=False, within=within)
-    places = np.flatnonzero(ranking.passages == passage).tolist()
-    return Placed(places[0] + 1, float(ranking.scores[places[0]]), passage) if places else None
+        cause = lexical_cause(evidence, placed, Cut.of(search.lexical_ranking, depth))
+    return hit if cause.code == "found" else replace(hit, miss=cause)

@@ -26,18 +26,27 @@ _MAX_CACHED_WORDS = 20_000
 _vectors: WeakKeyDictionary[Encoder, dict[str, Vectors]] = WeakKeyDictionary()
 
 
-def pair_words(query: Query, text: str, encoder: Encoder, job: Job) -> tuple[list[WordPair], list[Span]]:
+def words_of(query: Query) -> list[str]:
+    words = [word for term in query.terms for word in term.form.split()]
+    return list(dict.fromkeys(word for word in words if len(words) == 1 or word not in STOP_WORDS))
+
+
+def closeness_of(asked: list[str], forms: list[str], encoder: Encoder, job: Job) -> Vectors:
+    """A row for each asked word."""
+    shared = _embed(_BACKGROUND.split(), encoder, job).mean(axis=0)
+    return unit_rows(_embed(asked, encoder, job) - shared) @ unit_rows(_embed(forms, encoder, job) - shared).T
+
+
+def pair_words(asked: list[str], text: str, encoder: Encoder, job: Job) -> tuple[list[WordPair], list[Span]]:
     """The pairs, and where their words stand in the text."""
     tokens = [token for token in analyze(text) if token.form not in STOP_WORDS and token.form.isalpha()]
     written = {token.form: text[token.start : token.end] for token in reversed(tokens)}
-    asked = [word for term in query.terms for word in term.form.split()]
-    asked = list(dict.fromkeys(word for word in asked if len(asked) == 1 or word not in STOP_WORDS))[:_MAX_QUERY_WORDS]
+    asked = asked[:_MAX_QUERY_WORDS]
     if not asked or not written:
         return [], []
     forms = list(written)
-    shared = _embed(_BACKGROUND.split(), encoder, job).mean(axis=0)
+    closeness = closeness_of(asked, forms, encoder, job)
     left, right = _embed(asked, encoder, job), _embed(forms, encoder, job)
-    closeness = unit_rows(left - shared) @ unit_rows(right - shared).T
     best = {row: int(closeness[row].argmax()) for row in range(len(asked)) if closeness[row].max() >= _MIN_CLOSENESS}
     pairs = [
         WordPair(asked[row], written[forms[at]], min(float(left[row] @ right[at]), 1.0)) for row, at in best.items()

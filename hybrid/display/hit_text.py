@@ -77,6 +77,9 @@ def breakdown(hit: Hit, mode: Mode, settings: Settings, palette: Palette, max_te
         lines += _lexical_lines(hit, settings, palette, max_terms)
     if mode != "lexical":
         lines.append(_dense_line(hit, settings, palette))
+    if hit.miss:
+        side = "words" if hit.found_by == "meaning" else "meaning"
+        lines.append(Text.assemble(("missed ", "bold"), (f"by {side}: ", palette.muted), one_line(hit.miss.message)))
     if mode == "hybrid":
         lines.append(_fusion_line(hit, settings, palette))
     if hit.reranked and hit.reranked.score is not None:

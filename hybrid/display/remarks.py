@@ -1,5 +1,7 @@
 """What is worth saying about a search, apart from its hits."""
 
+from collections.abc import Mapping
+
 from hybrid.display.words import counted, one_line
 from hybrid.results import Hit, Matches, Results
 
@@ -20,11 +22,13 @@ def matches_text(matches: Matches) -> str:
     return f"{'' if matches.exact else 'at least '}{matches.count:,} {'match' if matches.count == 1 else 'matches'}"
 
 
-def move_text(hit: Hit) -> str:
-    """How far the reranker moved it."""
-    if hit.reranked is None or hit.reranked.score is None:
+def move_text(hit: Hit, before: Mapping[object, int] | None = None) -> str:
+    """How far it has moved from its rank `before` or, failing that, in the reranking."""
+    if before is not None and hit.key not in before:
+        return "new"
+    if before is None and (hit.reranked is None or hit.reranked.score is None):
         return ""
-    steps = hit.reranked.previous_rank - hit.rank
+    steps = (before[hit.key] if before is not None else hit.reranked.previous_rank if hit.reranked else 0) - hit.rank
     return f"{'↑' if steps > 0 else '↓'}{abs(steps)}" if steps else "="
 
 

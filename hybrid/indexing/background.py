@@ -18,6 +18,7 @@ from hybrid.indexing.refresh import refresh
 from hybrid.indexing.repair import healing
 from hybrid.indexing.vector_upkeep import compact_vectors, update_graph
 from hybrid.progress import Job
+from hybrid.query.spelling import load_dictionaries
 from hybrid.results import Activity
 from hybrid.search.reader import Reader
 from hybrid.store.catalog import CATALOG_NAME
@@ -111,6 +112,7 @@ class Background:
         return root is None or ".git" in path.relative_to(root).parts
 
     def _index_words(self) -> None:
+        load_dictionaries()
         while self._wait_for(self._words_due, _RETRY_SECONDS if self.activity.words_problem else None):
             with self._state:
                 changed, self._changed = None if self.activity.words_problem else self._changed, set()

@@ -56,6 +56,7 @@ def _use_kernels(folder: Path) -> Iterator[None]:
     lexical.explain(plan.clauses, DEFAULTS, [0])
     yield
     lexical.matching(plan.clauses)
+    lexical.spread(plan.clauses, DEFAULTS, 1)
     yield
     lexical.top(plan.clauses, DEFAULTS, 1, by_document=True)
     yield

@@ -50,6 +50,7 @@ CURSOR = np.dtype(
         ("weight", "f8"),
         ("ceiling", "i8"),  # the highest score in the list
         ("bound", "i8"),  # the highest score in the current window
+        ("essential_windows", "i8"),
         ("window_block", "i8"),  # the first block that reaches into the current window
     ]
 )
@@ -100,8 +101,12 @@ def frequency(cursor: Record, index: int) -> int:
 def seek(cursor: Record, target: int) -> int:
     """Move to the first posting at or after `target`, and return its passage."""
     if current(cursor) < target:
-        reach_block(cursor, target)
-        cursor.index = place_in_block(cursor, target)
+        cursor.probes += 1
+        if cursor.index < BLOCK - 1 and passage_at(cursor, cursor.index + 1) >= target:
+            cursor.index += 1
+        else:
+            reach_block(cursor, target)
+            cursor.index = place_in_block(cursor, target)
     return current(cursor)
 
 
@@ -190,10 +195,16 @@ def reach_positions(cursor: Record, segment: Record) -> int:
 
 
 @inlined
+def postings_before(cursor: Record) -> int:
+    return cursor.block * BLOCK + cursor.index  # type: ignore[no-any-return]
+
+
+@inlined
 def add_work(work: Array, cursors: Array) -> None:
-    """Add the cursors' postings scanned, and their probes made, to a pair of counts."""
+    """Add the cursors' postings scanned, probes made and postings passed to three counts."""
     for cursor in cursors:
         work[0], work[1] = work[0] + cursor.scanned, work[1] + cursor.probes
+        work[2] += min(postings_before(cursor) + 1, cursor.df)
 
 
 @inlined

@@ -5,7 +5,7 @@ import numpy as np
 from hybrid.compiled.hashing import same_bytes
 from hybrid.compiled.jit import Record, inlined
 from hybrid.compiled.memory import load_u8, load_u32, store_u32
-from hybrid.lexical.cursor import END, list_length, open_cursor, seek
+from hybrid.lexical.cursor import END, list_length, open_cursor, postings_before, seek
 from hybrid.lexical.format import ENTRY_BYTES, FORM_LIST, NO_LIST, TEXT_END
 from hybrid.lexical.vocabulary import home_slot, next_slot
 from hybrid.store.paged_file import PAGES_FIELDS, verify_range
@@ -101,13 +101,8 @@ def _live_postings(segment: Record, at: int, count_slot: int, cursor: Record) ->
     for run in range(segment.deleted_runs):
         if seek(cursor, segment.base + load_u32(segment.deleted + 8 * run)) == END:
             break
-        first = _postings_before(cursor)
+        first = postings_before(cursor)
         seek(cursor, segment.base + load_u32(segment.deleted + 8 * run + 4))
-        live -= _postings_before(cursor) - first
+        live -= postings_before(cursor) - first
     store_u32(segment.live_counts + 4 * count_slot, live + 1)  # threads that race here store the same number
     return live
-
-
-@inlined
-def _postings_before(cursor: Record) -> int:
-    return cursor.block * len(cursor.passages) + cursor.index  # type: ignore[no-any-return]

@@ -14,11 +14,12 @@ from hybrid.lexical.corpus import Corpus
 from hybrid.lexical.dictionary import SEGMENT
 from hybrid.lexical.intersection import intersect
 from hybrid.lexical.lookup import Clause, Member, WorkedOut, look_up, pack
-from hybrid.lexical.maxscore import top_passages
+from hybrid.lexical.maxscore import TRACE_COLUMNS, top_passages
 from hybrid.lexical.neighbours import COUNT, prefix_postings, similar_forms
 from hybrid.lexical.phrases import PASSAGE_SHIFT, Places, match_phrase, reaches
 from hybrid.lexical.postings_writer import encode_one_list
 from hybrid.lexical.scoring import Explained, explain_passages
+from hybrid.lexical.spread import spread
 from hybrid.query.tree import BODY, FIELD_NAMES, KEY, Phrase, Word
 from hybrid.settings import Settings
 from hybrid.store.segment import Segment
@@ -26,6 +27,7 @@ from hybrid.store.snapshot import Snapshot, join
 from hybrid.store.top_k import NO_FLOOR, NOTHING, Ranking
 
 _EVERYWHERE = np.empty(0, np.int32)
+_NO_TRACE = np.empty((0, TRACE_COLUMNS), np.int64)
 _MOST_SIMILAR_ROWS = 1 << 17
 _COMPLETION_ROWS = 200
 
@@ -34,6 +36,7 @@ class Matching(NamedTuple):
     documents: Array
     postings_scanned: int = 0
     probes: int = 0
+    two_pointer_steps: int = 0
 
 
 class Neighbour(NamedTuple):
@@ -82,6 +85,7 @@ class LexicalIndex:
         self._averages = [int(row.sum()) / max(count, 1) or 1.0 for row, count in zip(live, holders, strict=True)]
         self._last_knobs: _Knobs | None = None
         self._places: dict[int, Places] = {}
+        self._bins = 0, _EVERYWHERE
 
     def top(
         self,
@@ -92,19 +96,36 @@ class LexicalIndex:
         by_document: bool,
         within: Array | None = None,
         floor: int = NO_FLOOR,
+        trace: Array = _NO_TRACE,
     ) -> Ranking:
         k = min(k, self._snapshot.live_passages)
         if not k or (within is not None and not len(within)):
             return NOTHING
         _, knobs, form_share, fields = self._knobs(settings)
         packed, documents = pack(clauses, form_share, fields), _EVERYWHERE if within is None else within
-        return Ranking._make(top_passages(self._flat_corpus, packed, knobs, k, by_document, floor, documents))
+        return Ranking._make(top_passages(self._flat_corpus, packed, knobs, k, by_document, floor, documents, trace))
 
     def explain(self, clauses: Sequence[Clause], settings: Settings, passages: Sequence[int]) -> Explained:
         """The passages must rise. The terms are those of `pack`."""
         _, knobs, form_share, fields = self._knobs(settings)
         packed = pack(clauses, form_share, fields)
         return explain_passages(self._flat_corpus, packed, knobs, np.array(passages, np.int64))
+
+    def spread(self, clauses: Sequence[Clause], settings: Settings, bins: int) -> tuple[Array, Array]:
+        """How many passages match each clause in each stretch of the collection; and which passages match any."""
+        bins = max(min(bins, self._snapshot.live_passages), 1)
+        known, bin_of = self._bins
+        if known != bins:
+            bin_of = (self._snapshot.places_by_path() * bins // max(self._snapshot.live_passages, 1)).astype(np.int32)
+            self._bins = bins, bin_of
+        return spread(self._flat_corpus, pack(clauses, 0.0, self._knobs(settings).fields), bin_of, bins)
+
+    @property
+    def average_length(self) -> float:
+        return self._averages[BODY]
+
+    def length_of(self, passage: int) -> int:
+        return int(self._corpus.lengths[BODY, passage])
 
     def idf(self, df: int) -> float:
         return bm25.idf.py_func(df, self._snapshot.text_passages)  # type: ignore[attr-defined,no-any-return]

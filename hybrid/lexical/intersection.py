@@ -12,8 +12,8 @@ from hybrid.store.snapshot import DELETED, Layout
 
 
 @kernel
-def intersect(flat: FlatCorpus, packed: Array, within: Array, enough: int) -> tuple[Array, int, int]:
-    """The documents in rising order, the postings scanned and the probes made. There must be a clause.
+def intersect(flat: FlatCorpus, packed: Array, within: Array, enough: int) -> tuple[Array, int, int, int]:
+    """The documents in rising order, and the counts of `add_work`. There must be a clause.
 
     `within`, unless it is empty, lists the only documents that count. The last clause may stop at `enough`.
     """
@@ -25,7 +25,7 @@ def intersect(flat: FlatCorpus, packed: Array, within: Array, enough: int) -> tu
         clause_of[term] = clauses - 1
         sizes[clauses - 1] += lists.counts[term].sum()
 
-    cursor, work = np.empty(1, CURSOR), np.zeros(2, np.int64)
+    cursor, work = np.empty(1, CURSOR), np.zeros(3, np.int64)
     marks, documents = np.zeros(len(corpus.layout.order) // 64 + 1, np.int64), within
     for turn in range(clauses):
         clause, marked, most = sizes[:clauses].argmin(), 0, enough if turn == clauses - 1 else len(corpus.layout.order)
@@ -42,7 +42,7 @@ def intersect(flat: FlatCorpus, packed: Array, within: Array, enough: int) -> tu
         _take_marked(marks, documents)
         if not marked:
             break
-    return documents, work[0], work[1]
+    return documents, work[0], work[1], work[2]
 
 
 @inlined

@@ -83,6 +83,11 @@ def pack(clauses: Iterable[Clause], form_share: float = 0.0, default_fields: int
     return np.frombuffer(b"".join(parts), _BYTES)
 
 
+def term_count(clause: Clause, form_share: float) -> int:
+    """How many terms `pack` makes of it."""
+    return sum(1 + bool(form_share and member.term.favours_form) for member in clause)
+
+
 @kernel
 def look_up(segments: Array, packed: Array) -> Lists:
     """A term's df is the body's: a word of a novel's title is in all its passages, and no more common for that."""

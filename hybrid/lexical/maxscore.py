@@ -43,7 +43,8 @@ WINDOW = 64 * 64  # one word of bits tells which words of `touched` are in use
 _FIRST_WINDOW = 256  # nothing is pruned until k passages are found, so the windows start small
 _POSTINGS_PER_SEEK = 4  # what scoring a given passage costs, against scanning a list
 
-_NEEDED, _IS_PLAIN_SUM, _WITHIN_AT = range(3)
+_NEEDED, _IS_PLAIN_SUM, _WITHIN_AT, _WINDOWS = range(4)
+POSTINGS, CEILING, BLOCKS, BLOCKS_READ, WINDOWS, ESSENTIAL, TRACE_COLUMNS = range(7)
 
 
 class _Search(NamedTuple):
@@ -63,14 +64,17 @@ class _Search(NamedTuple):
 
 @kernel
 def top_passages(
-    flat: FlatCorpus, packed: Array, knobs: Array, k: int, by_document: bool, floor: int, within: Array
-) -> tuple[Array, Array, int, int, int]:
-    """The fields of a Ranking. `within`, unless it is empty, lists the only documents that count, in rising order."""
+    flat: FlatCorpus, packed: Array, knobs: Array, k: int, by_document: bool, floor: int, within: Array, trace: Array
+) -> tuple[Array, Array, int, int, int, int]:
+    """The fields of a Ranking. `within`, unless it is empty, lists the only documents that count, in rising order.
+
+    `trace`, unless it is empty, gets a row of counts for each term.
+    """
     corpus = unflatten(flat)
     lists = look_up(corpus.segments, packed)
     scoring = start_scoring(corpus, lists, knobs)
     cursors, order = np.empty(len(scoring.cursors), CURSOR), np.arange(len(scoring.cursors))
-    top, state, work = np.empty(collector_size(k), np.int64), np.zeros(3, np.int64), np.zeros(2, np.int64)
+    top, state, work = np.empty(collector_size(k), np.int64), np.zeros(4, np.int64), np.zeros(3, np.int64)
     window = np.empty((3, WINDOW), np.int64)
     sums, touched, matches = window[0], np.zeros(WINDOW // 64, np.int64), np.empty(BLOCK + 1, np.int64)
     sums[:] = 0
@@ -91,16 +95,33 @@ def top_passages(
         )
         for place in range(count):
             cursor, order[place] = cursors[place], place
+            cursor.essential_windows = 0
             cursor.bound = cursor.ceiling = _bound(_scorer(search, cursor), cursor.list_bound)
         _update_needed(search)
+        state[_WINDOWS] = 0
         segment = corpus.segments[0, number]
         scored += _score_documents(search, segment) if is_narrow else _score_windows(search, segment)
         add_work(work, cursors[:count])
         add_work(work, scoring.cursors[:rescoring])
+        for term in range(len(trace)):
+            _trace(search, lists.terms[term], segment, trace[term])
 
     passages, scores = np.empty(k, np.int64), np.empty(k, np.float64)
     found = finish_collecting(top, passages, scores)
-    return passages[:found], scores[:found], work[0], scored, work[1]
+    return passages[:found], scores[:found], work[0], scored, work[1], work[2]
+
+
+@inlined
+def _trace(search: _Search, term: Record, segment: Record, row: Array) -> None:
+    """Add a segment's counts. A list that the query worked out spans all segments, and counts once."""
+    ceiling = essential = 0
+    for cursor in search.cursors[term.first_cursor : term.stop_cursor]:
+        if term.is_stored or not segment.base:
+            row[POSTINGS], row[BLOCKS] = row[POSTINGS] + cursor.df, row[BLOCKS] + (cursor.df + BLOCK - 1) // BLOCK
+        row[BLOCKS_READ] = min(row[BLOCKS_READ] + (cursor.scanned + BLOCK - 1) // BLOCK, row[BLOCKS])
+        ceiling, essential = ceiling + cursor.ceiling, max(essential, cursor.essential_windows)
+    row[CEILING], row[WINDOWS] = max(row[CEILING], ceiling), row[WINDOWS] + search.state[_WINDOWS]
+    row[ESSENTIAL] += essential
 
 
 @inlined
@@ -134,6 +155,7 @@ def _score_windows(search: _Search, segment: Record) -> int:
             if optional_total + search.cursors[term].bound >= search.state[_NEEDED]:
                 break
             optional, optional_total = optional + 1, optional_total + search.cursors[term].bound
+        search.state[_WINDOWS] += 1
         if optional < len(search.terms):
             count = _find_candidates(search, optional, total, optional_total, start, stop)
             scored += count
@@ -215,6 +237,7 @@ def _find_candidates(search: _Search, optional: int, total: int, optional_total:
     words = 0
     for term in search.terms[optional:]:
         cursor = search.cursors[term]
+        cursor.essential_windows += 1
         count = _score_postings(search, cursor, start, stop, search.state[_NEEDED] - (total - cursor.bound))
         if optional == len(search.terms) - 1:  # one list needs no summing
             return count

@@ -41,6 +41,17 @@ def is_known_word(form: str) -> bool:
     return bool(_russian().word_is_known(form) if is_russian(form) else form in _english())
 
 
+def load_dictionaries() -> None:
+    """Ahead of need, so that no keystroke waits for them."""
+    _english()
+    _russian()
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def lemmas_of(russian_form: str) -> frozenset[str]:
+    return frozenset(_russian().normal_forms(russian_form))
+
+
 def _consonants(form: str) -> str:
     return "".join(letter for letter, _ in groupby(form) if letter not in "aeiouyаеиоуыэюяьъ")
 

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +32,10 @@ class Synonyms(NamedTuple):
     """For the stems of what is typed, each line's list of what it stands for."""
     longest: int
     problems: list[str]
+
+    def plus(self, other: "Synonyms") -> "Synonyms":
+        rules = self.rules | {stems: [*self.rules.get(stems, ()), *lines] for stems, lines in other.rules.items()}
+        return Synonyms(rules, max(self.longest, other.longest), self.problems + other.problems)
 
     def find(self, words: Sequence[Word]) -> Iterator[tuple[Word, Rule]]:
         """The longest rule wins at each place. Each word of a longer rule gets all the rule's alternatives."""
@@ -68,9 +72,13 @@ def load_synonyms(path: str, must_exist: bool) -> Synonyms:
 @functools.lru_cache(maxsize=4)
 def _read(path: str, stamp: int) -> Synonyms:
     require_within(Path(path).stat().st_size, MAX_TEXT_BYTES)
+    return parse_synonyms(text_of(Path(path).read_bytes()).split("\n"), Path(path).name)
+
+
+def parse_synonyms(lines: Iterable[str], name: str) -> Synonyms:
     rules: dict[Stems, list[list[Term]]] = {}
-    problems, name = [], Path(path).name
-    for number, line in enumerate(text_of(Path(path).read_bytes()).split("\n"), 1):
+    problems = []
+    for number, line in enumerate(lines, 1):
         if not (line := _COMMENT.sub("", line)).strip():
             continue
         sides = [[entry for entry in _ENTRY.split(side) if entry.strip()] for side in _SIDE.split(line)]

@@ -12,7 +12,8 @@ from hybrid.search.reader import View
 
 
 class Conditions:
-    postings_scanned = probes = 0
+    work = (0, 0, 0)
+    """Postings scanned, probes and two-pointer steps."""
 
     def __init__(self, view: View, plan: Plan) -> None:
         self._view, self._plan = view, plan
@@ -28,8 +29,8 @@ class Conditions:
         return within
 
     def holding(self, clauses: Sequence[Clause], within: Array | None) -> Array:
-        documents, scanned, probes = self._view.lexical.matching(clauses, within)
-        self.postings_scanned, self.probes = self.postings_scanned + scanned, self.probes + probes
+        documents, scanned, probes, steps = self._view.lexical.matching(clauses, within)
+        self.work = self.work[0] + scanned, self.work[1] + probes, self.work[2] + steps
         return documents
 
     def listed(self, documents: Array | None) -> Array:

@@ -36,8 +36,12 @@ def _unmet_message(constraint: Constraint) -> str:
     return "no document matches {}"
 
 
+def without(text: str, constraints: list[Constraint]) -> str:
+    for constraint in reversed(constraints):
+        text = f"{text[: constraint.start]} {constraint.loosened} {text[constraint.end :]}"
+    return " ".join(text.split())
+
+
 def _dead_end(text: str, culprit: Constraint, dropped: list[Constraint], message: str) -> DeadEnd:
     clause = text[culprit.start : culprit.end]
-    for constraint in reversed(dropped):
-        text = f"{text[: constraint.start]} {constraint.loosened} {text[constraint.end :]}"
-    return DeadEnd(clause, message.format(clause), " ".join(text.split()))
+    return DeadEnd(clause, message.format(clause), without(text, dropped))

@@ -1,7 +1,8 @@
 """Weighted reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009)."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from hybrid.settings import Settings
@@ -41,22 +42,41 @@ def fuse(
     settings: Settings,
     named: Container[int] = (),
 ) -> list[Candidate]:
-    """Best first. The dense side is taken to agree about a passage that has no vector yet, and about a
-    document that the query names, which it cannot know."""
-    candidates = {order: Candidate(order) for order in lexical.keys() | dense.keys()}
-    for order, placed in dense.items():
-        candidates[order].dense = placed
-        candidates[order].dense_rrf = settings.dense_weight / (settings.rrf_constant + placed.rank)
-        candidates[order].score = candidates[order].dense_rrf
-    for order, placed in lexical.items():
-        candidate = candidates[order]
+    """Best first. The dense side is taken to agree about a passage that has no vector yet, and about a document that
+    the query names, which it cannot know.
+
+    Ranks below the depth add to no other, so asking for more hits never reorders the first. The documents that have
+    only such ranks come last, each by its better one.
+    """
+    depth, constant = settings.depth, settings.rrf_constant
+    fused: dict[int, Candidate] = {}
+    for order, placed in islice(dense.items(), depth):
+        rrf = settings.dense_weight / (constant + placed.rank)
+        fused[order] = Candidate(order, dense=placed, dense_rrf=rrf, score=rrf)
+    for order, placed in islice(lexical.items(), depth):
+        candidate = fused.setdefault(order, Candidate(order))
         candidate.lexical, credited = placed, candidate.dense_rrf
-        candidate.lexical_rrf = settings.lexical_weight / (settings.rrf_constant + placed.rank)
+        candidate.lexical_rrf = settings.lexical_weight / (constant + placed.rank)
         candidate.pending = is_pending(placed.passage)
         if candidate.pending or order in named:
-            credited = max(credited, settings.dense_weight / (settings.rrf_constant + placed.rank))
+            credited = max(credited, settings.dense_weight / (constant + placed.rank))
             assumed = credited - candidate.dense_rrf
             candidate.pending_rrf, candidate.name_rrf = (assumed, 0.0) if candidate.pending else (0.0, assumed)
         candidate.score = candidate.lexical_rrf + credited
-    weighted = (candidate for candidate in candidates.values() if candidate.score)
-    return sorted(weighted, key=lambda candidate: (-candidate.score, candidate.order))
+
+    rest: dict[int, Candidate] = {}
+    for order, placed in islice(dense.items(), depth, None):
+        rrf = settings.dense_weight / (constant + placed.rank)
+        rest[order] = Candidate(order, dense=placed, dense_rrf=rrf, score=rrf)
+    for order, placed in islice(lexical.items(), depth, None):
+        rrf = settings.lexical_weight / (constant + placed.rank)
+        if order not in rest or rrf >= rest[order].score:
+            rest[order] = Candidate(
+                order, lexical=placed, lexical_rrf=rrf, pending=is_pending(placed.passage), score=rrf
+            )
+    below = (each for order, each in rest.items() if not (order in fused and fused[order].score))
+    return [*_best_first(fused.values()), *_best_first(below)]
+
+
+def _best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted((each for each in candidates if each.score), key=lambda each: (-each.score, each.order))

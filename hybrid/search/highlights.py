@@ -1,7 +1,8 @@
 """Finds where in a text the terms of a query stand."""
 
-from collections import defaultdict
+import functools
 from collections.abc import Iterable
+from itertools import accumulate
 
 from hybrid.query.tree import Phrase, Term
 from hybrid.results import Span
@@ -10,13 +11,11 @@ from hybrid.text.analyzer import Token, analyze
 
 class Occurrences:
     def __init__(self, text: str) -> None:
-        self._tokens = analyze(text)
-        self._by_label: dict[str, list[tuple[int, Token]]] = defaultdict(list)
-        self._last = -1
-        for token in self._tokens:
-            self._last += not token.is_extra
-            for label in (token.stem, f"={token.form}"):
-                self._by_label[label].append((max(self._last, 0), token))
+        self._text = text
+
+    @functools.cached_property
+    def _tokens(self) -> list[Token]:
+        return analyze(self._text)
 
     def of(self, term: Term) -> list[Span]:
         """For a term that the index has found here. So a phrase that is not whole runs on into the next passage."""
@@ -24,21 +23,30 @@ class Occurrences:
             return self._phrase(term) if term.slack is None else self._near(term)
         if term.label[-1] == "*":
             return [(token.start, token.end) for token in self._tokens if token.form.startswith(term.form)]
-        return [(token.start, token.end) for _, token in self._by_label.get(term.label, ())]
+        return [(token.start, token.end) for token in self._matching(term.label)]
+
+    def _matching(self, label: str) -> list[Token]:
+        if label[0] == "=":
+            form = label[1:]
+            return [token for token in self._tokens if token.form == form]
+        return [token for token in self._tokens if token.stem == label]
 
     def _phrase(self, phrase: Phrase) -> list[Span]:
-        places = [dict(self._by_label.get(label, ())) for label in phrase.labels]
+        counts = list(accumulate(not token.is_extra for token in self._tokens))
+        position = dict(zip(self._tokens, counts, strict=True))
+        places = [{position[token]: token for token in self._matching(label)} for label in phrase.labels]
         whole: list[Span] = []
         cut_off: list[Span] = []
         for start, first in places[0].items():
-            size = min(len(places), self._last + 1 - start)
-            if size and all(start + offset in places[offset] for offset in range(size)):
-                span = first.start, places[size - 1][start + size - 1].end
-                (whole if size == len(places) else cut_off).append(span)
+            size = min(len(places), counts[-1] + 1 - start)
+            if all(start + offset in places[offset] for offset in range(size)):
+                (whole if size == len(places) else cut_off).append(
+                    (first.start, places[size - 1][start + size - 1].end)
+                )
         return whole or cut_off[:1]
 
     def _near(self, phrase: Phrase) -> list[Span]:
-        return sorted((token.start, token.end) for label in phrase.labels for _, token in self._by_label.get(label, ()))
+        return sorted((token.start, token.end) for label in set(phrase.labels) for token in self._matching(label))
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:

@@ -73,6 +73,7 @@ class HitBuilder:
             stats=Stats(embedded, max(pending_files, stale_files), *search.lexical_ranking[2:], latency),
             settings=search.settings,
             dense_off=search.dense_off,
+            origin=self,
         )
 
     def lexical_side(self, placed: Placed, rrf: float, returned: bool = True) -> LexicalSide:

@@ -30,6 +30,7 @@ class Search:
     lexical_within: Array | None = None
     dense_within: Array | None = None
     dense_off = ""
+    asked_depth = 0
 
     def __init__(
         self,
@@ -40,6 +41,7 @@ class Search:
         *,
         wait: bool = True,
         inside: OneDocument | None = None,
+        view: View | None = None,
         plain: bool = False,
         typing: bool = False,
     ) -> None:
@@ -47,7 +49,8 @@ class Search:
         if mode not in MODES:
             raise HybridError(f"there is no mode {mode!r}; use one of {', '.join(MODES)}")
         self.reader, self.text, self.mode, self.settings, self._wait = reader, text, mode, settings, wait
-        self.view = inside.view if inside else reader.view()
+        self.view = inside.view if inside else view or reader.view()
+        self.is_plain, self.is_typing = plain, typing
         self.by_document = inside is None
         started = time.perf_counter()
         self.plan = plan = Plan(text, self.view, settings, plain=plain, typing=typing)
@@ -77,17 +80,17 @@ class Search:
     def rank_passages(self, k: int) -> Ranking:
         self.by_document = False
         if self.mode == "lexical":
-            return self._ask_lexical(k)
+            return self.ask_lexical(k)
         fused = self.rank(k)[:k]
         passages = np.array([each.passage for each in fused], np.int64)
         return Ranking(passages, np.array([each.score for each in fused]), *self.lexical_ranking[2:])
 
     def rank(self, k: int) -> list[Candidate]:
         """All that either side returned, best first: k or more where that many match."""
-        depth = max(k, self.settings.depth) if self.mode == "hybrid" else k
+        depth = self.asked_depth = max(k, self.settings.depth) if self.mode == "hybrid" else k
         if self.mode != "dense":
             with self.timed("lexical"):
-                self.lexical_ranking = self._ask_lexical(depth)
+                self.lexical_ranking = self.ask_lexical(depth)
         if self.mode != "lexical":
             self.dense_ranking = self._ask_dense(depth)
         with self.timed("fusion"):
@@ -124,15 +127,16 @@ class Search:
         placed = map(Placed, range(1, len(keys) + 1), ranking.scores.tolist(), ranking.passages.tolist())
         return dict(zip(keys.tolist(), placed, strict=True))
 
-    def _ask_lexical(self, k: int) -> Ranking:
+    def ask_lexical(self, k: int) -> Ranking:
         within, conditions = self.lexical_within, self.conditions
         ranking = self.view.lexical.top(self.clauses, self.settings, k, by_document=self.by_document, within=within)
         if within is None:
             return ranking
         if len(ranking.passages) < k and not self.query.optional:
             ranking = self._with_unscored(ranking, within, k)
-        scanned, probes = ranking.postings_scanned + conditions.postings_scanned, ranking.probes + conditions.probes
-        return Ranking(ranking.passages, ranking.scores, scanned, ranking.passages_scored, probes)
+        passages, scores, scanned, scored, probes, steps = ranking
+        work = conditions.work
+        return Ranking(passages, scores, scanned + work[0], scored, probes + work[1], steps + work[2])
 
     def _with_unscored(self, ranking: Ranking, within: Array, k: int) -> Ranking:
         """A document can meet `ext:pdf` or `tax OR NOT draft` without any term. Those follow, in the order of paths."""

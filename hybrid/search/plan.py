@@ -10,7 +10,7 @@ from hybrid.locations import synonyms_file
 from hybrid.query.filters import comparable
 from hybrid.query.parser import parse
 from hybrid.query.spelling import is_known_word
-from hybrid.query.synonyms import NO_SYNONYMS, Rule, Synonyms, load_synonyms
+from hybrid.query.synonyms import NO_SYNONYMS, Rule, Synonyms, load_synonyms, parse_synonyms
 from hybrid.query.tree import KEY, Filter, Phrase, Term, Word
 from hybrid.search.corrections import NOT_CORRECTED, correct
 from hybrid.search.reader import View
@@ -45,6 +45,8 @@ class Plan:
         plain = plain or (" NOT " in text and bool(self.keys_of(text)))  # a title such as "Do NOT delete"
         self.query = parse(text, plain=plain)
         self._synonyms = _synonyms_of(settings)
+        if settings.extra_synonyms:
+            self._synonyms = self._synonyms.plus(parse_synonyms(settings.extra_synonyms, "--synonym"))
         self._rules = self._find_rules()
         if settings.typos and (absent := self._absent_forms()):
             self.corrected = correct(self.query, absent, view.lexical, typing)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hybrid.lexical.fields import headings_text
-from hybrid.lexical.lookup import Member
+from hybrid.lexical.lookup import Member, term_count
 from hybrid.query.tree import BODY, FIELD_NAMES, KEY, Term, field_prefix
 from hybrid.results import QueryTerm, Span, TermScore
 from hybrid.search.highlights import Occurrences, joined
@@ -37,7 +37,7 @@ class TermScores:
         number, settings = 0, search.settings
         for typed, clause in zip([*search.plan.terms, None], search.clauses, strict=False):
             for member in clause:
-                has_form = bool(settings.is_full and settings.form_share) and member.term.favours_form
+                has_form = term_count([member], settings.form_share * settings.is_full) > 1
                 self._columns.append(_Column(typed, member, number, has_form))
                 number += 1 + has_form
 

@@ -75,6 +75,12 @@ class Snapshot:
         files: Array = self._file_of_span[self._span_ends.searchsorted(places, "right")]
         return files
 
+    def places_by_path(self) -> Array:
+        """By passage: its place among the live ones in the order of paths, or DELETED."""
+        order, places = self.layout.order, np.full(len(self.is_live), DELETED)
+        places[self.passages_of(np.argsort(order)[len(order) - self.live_documents :])] = np.arange(self.live_passages)
+        return places
+
     def passages_of(self, documents: Array) -> Array:
         firsts = self.layout.first_passage[documents]
         return ranges(firsts, self.layout.first_passage[documents + 1] - firsts).astype(np.int32)

@@ -29,6 +29,7 @@ class Ranking(NamedTuple):
     passages_scored: int = 0
     probes: int = 0
     """Comparisons made by galloping seeks."""
+    two_pointer_steps: int = 0
 
 
 NOTHING = Ranking(np.empty(0, np.int64), np.empty(0, np.float64))

@@ -10,18 +10,20 @@ from typing import ClassVar
 from textual.app import App, ComposeResult, SuspendNotSupported
 from textual.binding import Binding, BindingType
 from textual.containers import Container
-from textual.screen import Screen
+from textual.screen import ModalScreen, Screen
 from textual.timer import Timer
 from textual.widgets import Input, Static
 
 from hybrid.display.words import one_line
 from hybrid.errors import HybridError, describe
-from hybrid.results import Activity, Counts, Hit, Results
+from hybrid.findings import TermStrip
+from hybrid.results import Activity, Counts, FoundBy, Hit, Results
 from hybrid.settings import DEFAULTS, MODES, Settings
 from hybrid.tui import engine
 from hybrid.tui.bars import QueryBar, StatusBar
 from hybrid.tui.help import TextScreen, keys_text, nothing_found, skipped_text, welcome
 from hybrid.tui.hit_list import HitList
+from hybrid.tui.inspector import Inspector
 from hybrid.tui.lists import MainList, SideLists
 from hybrid.tui.opener import command_for
 from hybrid.tui.preview import Preview
@@ -29,6 +31,8 @@ from hybrid.tui.themes import THEMES, palette_of
 
 # Changes to the index are gathered for this long into one new search. Searching takes time from embedding.
 _REFRESH_SECONDS, _VECTOR_REFRESH_SECONDS = 0.2, 2.0
+_STRIPS_HEIGHT = 32  # a lower screen starts without term strips
+_STRIP_LABELS = 46  # the columns beside a strip
 _SETTLE_SECONDS = 0.4  # a query is settled after this long without a key
 # Explaining keeps the model busy, so it waits for a gap between keys: a longer one after typing than after a move.
 _EXPLAIN_SECONDS, _EXPLAIN_MOVED_SECONDS = 0.3, 0.08
@@ -57,6 +61,13 @@ class HybridApp(App[str]):
         Binding("enter", "open", "open in $EDITOR at the line, or in the system's viewer", key_display="Enter"),
         Binding("f1", "help", "this help", key_display="F1"),
         Binding("f2", "sides", "words, meaning and fused lists side by side", key_display="F2"),
+        Binding("ctrl+o,ctrl+щ", "only", "the hits that only words, or only meaning, found", key_display="Ctrl+O"),
+        Binding("f3", "why", "why not this file? Causes, and fixes to apply", key_display="F3"),
+        Binding("ctrl+z,ctrl+я", "undo", "undo a fix", key_display="Ctrl+Z"),
+        Binding("ctrl+g,ctrl+п", "shade", "shade what carried the vector score", key_display="Ctrl+G"),
+        Binding("ctrl+l,ctrl+д", "strips", "where each term occurs", key_display="Ctrl+L"),
+        Binding("ctrl+t,ctrl+е", "trace", "what the engine did", key_display="Ctrl+T"),
+        Binding("f12", "knobs", "change the ranking, live", key_display="F12"),
         Binding("tab", "step_in(1)", "the document's passages; side by side, the next list", key_display="Tab"),
         Binding("shift+tab", "step_in(-1)"),
         Binding("f4", "mode", "search by both, by words, or by meaning", key_display="F4"),
@@ -83,7 +94,10 @@ class HybridApp(App[str]):
         self.counts: Counts | None = None
         self.activity = Activity()
         self._engine, self._examples = engine.Engine(launch, self.post_message), examples
+        self._inspector = Inspector(self, self._engine, self._search_with)
         self._answered: engine.Request | None = None
+        self._strips: list[TermStrip] = []
+        self._is_refined = self._shades = False
         self._user_moved = self._open_when_answered = False
         self._returning_to: Hit | None = None
         self._declined: list[str] = []
@@ -96,7 +110,7 @@ class HybridApp(App[str]):
 
     @property
     def view(self) -> MainList | SideLists:
-        return self._sides if self.request.compare else self._main
+        return self._sides if self.request.compare and not self.request.only else self._main
 
     def get_default_screen(self) -> Screen[None]:
         return _MainScreen()
@@ -107,6 +121,8 @@ class HybridApp(App[str]):
         yield self._status_bar
 
     def on_mount(self) -> None:
+        if self.size.height >= _STRIPS_HEIGHT:
+            self.action_strips()
         self._draw(hold_place=False)
         self.call_after_refresh(self._engine.start)  # the first frame comes before the heavy imports
 
@@ -114,7 +130,7 @@ class HybridApp(App[str]):
         self._engine.close()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action == "quit" or not isinstance(self.screen, TextScreen)
+        return action == "quit" or not isinstance(self.screen, ModalScreen)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.value != one_line(event.value):  # pasted escape codes
@@ -122,6 +138,7 @@ class HybridApp(App[str]):
             return
         self._typed_at, self._user_moved, self._open_when_answered = time.monotonic(), False, False
         self._engine.yield_to_typing()
+        self._main.before = None
         settings = self.request.settings
         if self._declined and not any(typed in event.value for typed in self._declined):
             settings, self._declined = dataclasses.replace(settings, typos=True), []
@@ -162,16 +179,17 @@ class HybridApp(App[str]):
     def on_answered(self, event: engine.Answered) -> None:
         """Answers come in the order of their requests, so even one that is behind the typing is news."""
         is_update = event.request == self._answered
-        if event.is_reranked and not (is_update and event.request == self.request):
+        if event.is_refined and not (is_update and event.request == self.request):
             return
-        if event.request.rerank and event.results and event.results.hits and not event.is_reranked:
-            self._engine.rerank(event, interrupt=not is_update)
-            if is_update and self.results and any(hit.reranked for hit in self.results.hits):
-                return  # or the list would fall back into its first order for a moment
+        if event.results and not event.is_refined:
+            self._engine.refine(event, is_update)
+            if is_update and self._is_refined:
+                return  # or ranks would vanish, and the list fall back into its first order, for a moment
+        self._is_refined, self._strips = event.is_refined, event.strips
         self._answered, self.counts = event.request, event.counts
         if not is_update:
             self._query_bar.show_mode(event.request, event.results)
-        if (event.request.compare, event.request.inside) == (self.request.compare, self.request.inside):
+        if all(getattr(event.request, name) == getattr(self.request, name) for name in ("compare", "inside", "only")):
             self.results = event.results
             if self._returning_to and event.results:
                 self._user_moved = any(hit.key == self._returning_to.key for hit in event.results.hits)
@@ -194,7 +212,12 @@ class HybridApp(App[str]):
 
     def on_explained(self, event: engine.Explained) -> None:
         if event.original is self.selected and self.results:
-            self._preview.show(event.hit, self.results)
+            self._preview.show(event.hit, self.results, event.shading)
+            self._inspector.remember(self.results.query)
+
+    def on_inspected(self, event: engine.Inspected) -> None:
+        if not event.superseded.is_set():
+            event.show()
 
     def action_move(self, step: int) -> None:
         hits = self.view.active
@@ -215,16 +238,20 @@ class HybridApp(App[str]):
                 self._choose(column.hits[column.selected or 0])
         elif self.request.inside:
             self._leave_document()
-        elif self.selected:
+        elif self.selected and not self.request.only:
             self._user_moved = False
             self._ask(self.request._replace(inside=self.selected))
 
     def action_sides(self) -> None:
-        self._ask(self.request._replace(compare=not self.request.compare, mode="hybrid"))
+        self._ask(self.request._replace(compare=not self.request.compare, mode="hybrid", only=None))
 
     def action_mode(self) -> None:
         self._user_moved = False
-        self._ask(self.request._replace(mode=MODES[(MODES.index(self.request.mode) + 1) % len(MODES)], compare=False))
+        self._ask(
+            self.request._replace(
+                mode=MODES[(MODES.index(self.request.mode) + 1) % len(MODES)], compare=False, only=None
+            )
+        )
 
     def action_all_words(self) -> None:
         self._user_moved = False
@@ -239,6 +266,34 @@ class HybridApp(App[str]):
         elif results and (results.corrections or not settings.typos):
             self._declined = [each.typed for each in results.corrections]
             self._ask(self.request._replace(settings=dataclasses.replace(settings, typos=not settings.typos)))
+
+    def action_only(self) -> None:
+        self._user_moved = False
+        only: FoundBy | None = None if self.request.only == "meaning" else "meaning" if self.request.only else "words"
+        self._ask(self.request._replace(compare=True, mode="hybrid", inside=None, only=only))
+
+    def action_why(self) -> None:
+        if self.results:
+            self._inspector.ask_why(self.request, self.selected)
+
+    def action_undo(self) -> None:
+        self._inspector.undo()
+
+    def action_trace(self) -> None:
+        if self.results:
+            self._inspector.show_trace(self.results)
+
+    def action_knobs(self) -> None:
+        self._main.before = {hit.key: hit.rank for hit in self.results.hits} if self.results else None
+        self._inspector.show_knobs(self.request)
+
+    def action_shade(self) -> None:
+        self._shades = not self._shades
+        self._show_selected()
+
+    def action_strips(self) -> None:
+        bins = 0 if self.request.strip_bins else max(min(self.size.width - _STRIP_LABELS, 100), 10)
+        self._ask(self.request._replace(strip_bins=bins))
 
     def action_rerank(self) -> None:
         self._user_moved = False
@@ -294,6 +349,11 @@ class HybridApp(App[str]):
         if failure:
             raise failure
 
+    def _search_with(self, query: str, settings: Settings) -> None:
+        self._user_moved = False
+        self._ask(self.request._replace(query=query, settings=settings, inside=None))
+        self._query_bar.replace_query(query)
+
     def _leave_document(self) -> None:
         self._returning_to = self.request.inside
         self._ask(self.request._replace(inside=None))
@@ -313,14 +373,15 @@ class HybridApp(App[str]):
 
     def _draw(self, hold_place: bool) -> None:
         results, palette = self.results, palette_of(self)
-        self._query_bar.show_terms(results)
+        self._query_bar.show_terms(results, self._strips)
+        self._main.only = self.request.only
         self._query_bar.show_remarks(results, self.request.rerank)
         self._status_bar.show(self.counts, self.activity)
         if results and self.view is self._sides and not self._sides.hits_of(results):
             self._sides.active = self._sides.lists[-1]
         hits, self.selected = self._with_selection(self.view.hits_of(results) if results else [])
         self._body.set_class(not hits, "-empty")
-        self._body.set_class(self.request.compare, "-sides")
+        self._body.set_class(self.view is self._sides, "-sides")
         if results and hits:
             self.view.show(results, hits, self.selected, hold_place)
             if not hold_place:
@@ -328,7 +389,9 @@ class HybridApp(App[str]):
             self._show_selected()
         else:
             self._notice.update(
-                nothing_found(results, palette) if results else welcome(self._examples, self.counts, palette)
+                nothing_found(results, self.request.only, palette)
+                if results
+                else welcome(self._examples, self.counts, palette)
             )
 
     def _with_selection(self, hits: list[Hit]) -> tuple[list[Hit], Hit | None]:
@@ -360,4 +423,4 @@ class HybridApp(App[str]):
         if self._explain_timer:
             self._explain_timer.stop()
         delay = _EXPLAIN_MOVED_SECONDS if self._user_moved else _EXPLAIN_SECONDS
-        self._explain_timer = self.set_timer(delay, lambda: self._engine.explain(hit))
+        self._explain_timer = self.set_timer(delay, lambda: self._engine.explain(hit, self._shades))

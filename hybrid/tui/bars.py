@@ -9,19 +9,22 @@ from textual.containers import Horizontal, Vertical
 from textual.suggester import SuggestionReady
 from textual.widgets import Input, Static
 
+from hybrid.display.engine_text import strip_lines
 from hybrid.display.progress_text import progress_text
 from hybrid.display.remarks import WEAK, corrections_text, matches_text, work_text
 from hybrid.display.words import counted, one_line, percent
+from hybrid.findings import TermStrip
 from hybrid.progress import Progress
 from hybrid.results import Activity, Counts, Results
 from hybrid.tui.engine import Request
 from hybrid.tui.themes import palette_of
 
 _MAX_TITLE = 20
+_MAX_STRIPS = 6
 _MAX_ALTERNATIVES = 3
 _ROOMY_WIDTH = 110
 _WORK_WIDTHS = (24, 58)  # narrow and roomy; fixed, so that a keystroke lays nothing out
-_KEYS, _MORE_KEYS = "F2 sides  F1 help", "Tab passages  F2 sides  F1 help"
+_KEYS, _MORE_KEYS = "F3 why not  F1 help", "Tab passages  F2 sides  F3 why not  F1 help"
 _MODE_NAMES = {"hybrid": "hybrid", "lexical": "words", "dense": "meaning"}
 
 
@@ -48,9 +51,11 @@ class QueryBar(Vertical):
         self._folder, self._mode = Static("❯", id="folder"), Static(id="mode")
         self._terms, self._work = Static(id="terms"), Static(id="work")
         self._remarks = Static(id="remarks")
+        self._strips, self._strip_count = Static(id="strips"), 0
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._folder, self.input, self._mode)
+        yield self._strips
         yield Horizontal(self._terms, self._work)
         yield self._remarks
 
@@ -66,11 +71,17 @@ class QueryBar(Vertical):
         parts.append(f"{results.stats.latency_ms['total']:.0f} ms" if results else "")
         self._mode.update(Text(" · ".join(filter(None, parts))))
 
-    def show_terms(self, results: Results | None) -> None:
+    def show_terms(self, results: Results | None, strips: list[TermStrip]) -> None:
         """Each term with the number of passages that hold it, and what finding them cost."""
         palette, terms, work = palette_of(self), Text(), ""
+        strips = strips[:_MAX_STRIPS]
+        self._strips.update(Text("\n").join(strip_lines(strips, palette)), layout=False)
+        if len(strips) != self._strip_count:
+            self._strips.styles.height = self._strip_count = len(strips)
         if results and results.mode != "dense":
-            for term in results.query_terms:
+            for place, term in enumerate(results.query_terms):
+                if place < len(strips) and not (term.also or term.required):
+                    continue
                 terms.append(
                     one_line("+" * term.required + term.written), palette.words if term.df else palette.problem
                 )

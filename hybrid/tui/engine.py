@@ -2,23 +2,27 @@
 
 import gc
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from textual.message import Message
 
 import hybrid
 from hybrid.display.words import short_path
 from hybrid.errors import describe
+from hybrid.findings import Shading, TermStrip
 from hybrid.progress import Progress
-from hybrid.results import Activity, Counts, Hit, Results, Skipped
+from hybrid.results import Activity, Counts, FoundBy, Hit, Results, Skipped
 from hybrid.settings import Mode, Settings
 from hybrid.tui.latest import LatestOnly
 
 HITS = 50
 _URGENT_HITS = 20
-_RERANK_PAUSE_SECONDS = 0.15  # the next key would make the work useless
+_REFINE_PAUSE_SECONDS = 0.15  # the next key would make the work useless
+
+Found = TypeVar("Found")
 
 
 class Launch(NamedTuple):
@@ -34,6 +38,9 @@ class Request(NamedTuple):
     compare: bool = False
     inside: Hit | None = None
     rerank: bool = False
+    only: FoundBy | None = None
+    """With `compare`: list just the hits that this side found alone."""
+    strip_bins: int = 0
 
 
 @dataclass
@@ -57,7 +64,14 @@ class Answered(Message):
     results: Results | None
     """None for an empty query."""
     counts: Counts
-    is_reranked: bool = False
+    strips: list[TermStrip]
+    is_refined: bool = False
+
+
+@dataclass
+class Inspected(Message):
+    show: Callable[[], object]
+    superseded: threading.Event
 
 
 @dataclass
@@ -70,6 +84,7 @@ class Reranking(Message):
 class Explained(Message):
     original: Hit
     hit: Hit
+    shading: Shading | None = None
 
 
 @dataclass
@@ -91,8 +106,9 @@ class Engine:
         self._launch, self._post = launch, post
         self._collection: hybrid.Collection | None = None
         self._closed = False
-        self._threads = [LatestOnly(self._report) for _ in range(5)]
-        self._searches, self._explanations, self._embeddings, self._listings, self._rerankings = self._threads
+        self._threads = [LatestOnly(self._report) for _ in range(6)]
+        self._searches, self._explanations, self._embeddings, self._listings = self._threads[:4]
+        self._refinements, self._inspections = self._threads[4:]
 
     def start(self) -> None:
         threading.Thread(target=self._open, daemon=True).start()
@@ -106,28 +122,60 @@ class Engine:
                     results = collection.search(
                         query, mode, HITS, settings=settings, inside=inside, compare=compare, typing=True, wait=False
                     )
-                self._post(Answered(request, results, collection.counts()))
+                has_strips = results and request.strip_bins and results.mode != "dense"
+                strips = collection.term_strips(results, request.strip_bins) if results and has_strips else []
+                self._post(Answered(request, results, collection.counts(), strips))
 
         self._searches.submit(work)
 
-    def rerank(self, answer: Answered, interrupt: bool) -> None:
+    def refine(self, answer: Answered, is_update: bool) -> None:
+        """Adds what can wait for a pause in typing. An update of the index lets the work in hand finish."""
+
         def work(superseded: threading.Event) -> None:
-            if superseded.wait(_RERANK_PAUSE_SECONDS) or not (self._collection and answer.results):
+            request, results, collection = answer.request, answer.results, self._collection
+            if superseded.wait(0 if is_update else _REFINE_PAUSE_SECONDS) or not (collection and results):
                 return
-            try:
-                results = self._collection.rerank(answer.results, superseded, lambda each: self._tell(Reranking(each)))
-            except Exception:
-                self._tell(Reranking(None))
-                raise
+            if request.rerank:
+                try:
+                    results = collection.rerank(results, superseded, lambda each: self._tell(Reranking(each)))
+                except Exception:
+                    self._tell(Reranking(None))
+                    raise
+            results = collection.complete(results, superseded, causes=bool(request.only))
+            strips = collection.closest_words(results, answer.strips, superseded)
             if not superseded.is_set():
-                self._post(Answered(answer.request, results, answer.counts, is_reranked=True))
+                self._post(Answered(request, results, answer.counts, strips, is_refined=True))
 
-        self._rerankings.submit(work, interrupt=interrupt)
+        self._refinements.submit(work, interrupt=not is_update)
 
-    def explain(self, hit: Hit) -> None:
+    def inspect(
+        self,
+        find: Callable[["hybrid.Collection", threading.Event], Iterator[Found]],
+        show: Callable[[Found], object],
+        on_failure: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Runs `find`, and has the app show each thing that it yields, unless something else is inspected by then."""
+
+        def work(superseded: threading.Event) -> None:
+            try:
+                for found in find(self._collection, superseded) if self._collection else ():
+                    self._tell(Inspected(partial(show, found), superseded))
+            except Exception:
+                self._tell(Inspected(on_failure, superseded))
+                raise
+
+        self._inspections.submit(work)
+
+    def stop_inspecting(self) -> None:
+        self._inspections.submit(None)
+
+    def explain(self, hit: Hit, shade: bool) -> None:
         def work(superseded: threading.Event) -> None:
             if self._collection:
-                self._post(Explained(hit, self._collection.explain(hit, superseded)))
+                explained = self._collection.explain(hit, superseded)
+                self._post(Explained(hit, explained))
+                if shade and (shading := self._collection.shade(explained, superseded)):
+                    self._post(Explained(hit, explained, shading))
 
         self._explanations.submit(work)
 
@@ -151,7 +199,7 @@ class Engine:
     def yield_to_typing(self) -> None:
         self._explanations.submit(None)
         self._embeddings.submit(None)
-        self._rerankings.submit(None)
+        self._refinements.submit(None)
 
     def is_unchanged(self, hit: Hit) -> bool:
         return self._collection is not None and self._collection.is_unchanged(hit)

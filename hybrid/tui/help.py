@@ -13,7 +13,7 @@ from textual.widgets import Static
 from hybrid.display.palette import GLYPHS, Palette
 from hybrid.display.remarks import dropped
 from hybrid.display.words import one_line
-from hybrid.results import Counts, Results, Skipped
+from hybrid.results import Counts, FoundBy, Results, Skipped
 
 _MAX_REASONS, _MAX_PATHS = 100, 20
 _SYNTAX = {
@@ -27,14 +27,14 @@ _SYNTAX = {
 
 
 class TextScreen(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f1,f8,enter", "dismiss")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f1,f8,ctrl+t,enter", "dismiss")]
 
     def __init__(self, title: str, text: Text) -> None:
         super().__init__()
         self._heading, self._text = title, text
 
     def compose(self) -> ComposeResult:
-        box = VerticalScroll(Static(self._text))
+        box = VerticalScroll(Static(self._text), classes="dialog")
         box.border_title, box.border_subtitle = self._heading, "Esc closes"
         yield box
 
@@ -78,7 +78,9 @@ def welcome(examples: tuple[str, ...], counts: Counts | None, palette: Palette) 
     return Text("\n\n").join([*parts, _guide(palette)])
 
 
-def nothing_found(results: Results, palette: Palette) -> Text:
+def nothing_found(results: Results, only: FoundBy | None, palette: Palette) -> Text:
+    if only and results.hits:
+        return Text.assemble(f"No hit was found by {only} alone.", ("\nCtrl+O goes on.", palette.muted))
     reasons: list[str] = []
     if results.dead_ends:
         without = results.dead_ends[0].query

@@ -9,13 +9,14 @@ from textual.widgets import Static
 
 from hybrid.display.hit_text import scorer_name
 from hybrid.display.palette import Palette
-from hybrid.results import Hit, Results
+from hybrid.results import FoundBy, Hit, Results
 from hybrid.settings import Mode
 from hybrid.tui import rows
 from hybrid.tui.hit_list import HitList
 from hybrid.tui.themes import palette_of
 
 _COLUMNS: dict[Mode, str] = {"lexical": "words · BM25", "dense": "meaning · cosine", "hybrid": "fused · RRF"}
+_OVERLAP_DEPTH = 10
 _ROOMY_HEIGHT = 24  # from here on each hit gets a second line, with its best words
 
 
@@ -23,6 +24,8 @@ class MainList(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self._mode: Mode = "hybrid"
+        self.only: FoundBy | None = None
+        self.before: dict[object, int] | None = None  # ranks to show the moves from
         self._columns, self._legend = Static(id="columns"), Static(id="legend")
         self.active = HitList(self._row, id="hits")
         self.lists = [self.active]
@@ -36,21 +39,31 @@ class MainList(Vertical):
     def show(self, results: Results, hits: list[Hit], selected: Hit | None, hold_place: bool) -> None:
         palette, self._mode = palette_of(self), results.mode
         self._columns.update(rows.main_header(results.mode, scorer_name(results.settings), palette), layout=False)
-        self._legend.update(rows.legend(palette, with_pending=results.stats.embedded < 1), layout=False)
+        legend = rows.legend(palette, with_pending=results.stats.embedded < 1)
+        self._legend.update(
+            Text(f"found by {self.only} alone, and why", palette.of(self.only)) if self.only else legend, layout=False
+        )
+        self.active.row_height = self._row_height()
         self.active.show(hits, selected, hold_place)
 
     def hits_of(self, results: Results) -> list[Hit]:
-        return results.hits
+        if self.only is None:
+            return results.hits
+        own = results.dense_hits if self.only == "meaning" else results.lexical_hits
+        return [hit for hit in own if hit.found_by != "both"]
 
     def on_resize(self) -> None:
         hits = self.active
-        hits.row_height = 2 if self.size.height >= _ROOMY_HEIGHT else 1
+        hits.row_height = self._row_height()
         selected = None if hits.selected is None else hits.hits[hits.selected]
         hits.show(hits.hits, selected, hold_place=False)
         hits.call_after_refresh(hits.select, selected)
 
+    def _row_height(self) -> int:
+        return 2 if self.only or self.size.height >= _ROOMY_HEIGHT else 1
+
     def _row(self, hit: Hit, palette: Palette, width: int) -> list[Text]:
-        return rows.main_row(hit, palette, width, self._mode)
+        return rows.main_row(hit, palette, width, self._mode, self.before)
 
 
 class SideLists(Horizontal):
@@ -60,7 +73,7 @@ class SideLists(Horizontal):
         super().__init__()
         self._headers = [Static(classes="list-header") for _ in _COLUMNS]
         self.lists = [HitList(partial(rows.side_row, mode=mode), id=mode) for mode in _COLUMNS]
-        self.active = self.lists[-1]
+        self.active, self._overlap = self.lists[-1], ""
 
     def compose(self) -> ComposeResult:
         for header, hits in zip(self._headers, self.lists, strict=True):
@@ -69,6 +82,10 @@ class SideLists(Horizontal):
     def show(self, results: Results, hits: list[Hit], selected: Hit | None, hold_place: bool) -> None:
         for column, own in zip(self.lists, _columns_of(results), strict=True):
             column.show(hits if column is self.active else own, selected, hold_place)
+        shared = {hit.key for hit in results.lexical_hits[:_OVERLAP_DEPTH]} & {
+            hit.key for hit in results.dense_hits[:_OVERLAP_DEPTH]
+        }
+        self._overlap = f" {len(shared)}/{_OVERLAP_DEPTH} shared"
         self.activate(self.active)
 
     def hits_of(self, results: Results) -> list[Hit]:
@@ -79,7 +96,7 @@ class SideLists(Horizontal):
         colours = (palette.words, palette.meaning, palette.both)
         for header, column, title, colour in zip(self._headers, self.lists, _COLUMNS.values(), colours, strict=True):
             style = f"bold reverse {colour}" if column is active else colour
-            empty = "" if column.hits else " nothing"
+            empty = " nothing" if not column.hits else self._overlap * (column is self.lists[-1])
             header.update(Text.assemble(" ", (f" {title} ", style), (empty, palette.muted)), layout=False)
 
     def next_filled(self, step: int) -> HitList:

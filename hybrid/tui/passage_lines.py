@@ -3,17 +3,19 @@
 from rich.console import Console
 from rich.text import Text
 
-from hybrid.display.hit_text import highlighted, own_place
+from hybrid.display.hit_text import own_place
 from hybrid.display.palette import Palette
+from hybrid.display.why_text import shaded
 from hybrid.display.words import one_line
+from hybrid.findings import Shading
 from hybrid.results import Hit
 
 _PROSE = {".md", ".markdown", ".rst", ".txt", ".org", ".tex", ".pdf", ".djvu", ".eml", ".mbox", ""}
 
 
-def lines_of(hit: Hit, palette: Palette, console: Console, width: int) -> list[Text]:
+def lines_of(hit: Hit, shading: Shading | None, palette: Palette, console: Console, width: int) -> list[Text]:
     is_prose = hit.file.suffix.lower() in _PROSE
-    lines = _wrap(highlighted(hit, palette), is_prose, console, width)
+    lines = _wrap(shaded(hit, shading, palette), is_prose, console, width)
     if hit.other:
         by_words = hit.lexical is not None and hit.lexical.passage == hit.other.passage
         side, colour = ("words", palette.words) if by_words else ("meaning", palette.meaning)
@@ -22,7 +24,7 @@ def lines_of(hit: Hit, palette: Palette, console: Console, width: int) -> list[T
         lines += [
             Text(),
             Text(f"── {label} ──", colour),
-            *_wrap(highlighted(hit.other, palette), is_prose, console, width),
+            *_wrap(shaded(hit.other, shading, palette), is_prose, console, width),
         ]
     return lines
 

@@ -6,6 +6,8 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
 from hybrid.display.hit_text import breakdown, name_of, place_of
+from hybrid.display.why_text import shading_summary
+from hybrid.findings import Shading
 from hybrid.results import Hit, Results
 from hybrid.tui.passage_lines import best_view, lines_of
 from hybrid.tui.themes import palette_of
@@ -17,6 +19,7 @@ class Preview(Vertical):
         self._title, self._passage, self._breakdown = Static(id="place"), Static(id="passage"), Static(id="breakdown")
         self._scroller = VerticalScroll(self._passage, can_focus=False)
         self._shown: tuple[Hit, Results] | None = None
+        self._shading: Shading | None = None
         self._lines: list[Text] = []
         self._scrolled_by_user = False
 
@@ -34,10 +37,10 @@ class Preview(Vertical):
         )
         return same_search and (shown.key, shown.text, shown.reranked) == (hit.key, hit.text, hit.reranked)
 
-    def show(self, hit: Hit, results: Results) -> None:
+    def show(self, hit: Hit, results: Results, shading: Shading | None = None) -> None:
         if not self.is_showing(hit, results):
             self._scrolled_by_user = False
-        self._shown = hit, results
+        self._shown, self._shading = (hit, results), shading
         self.redraw()
 
     def scroll_passage(self, lines: int) -> None:
@@ -51,11 +54,16 @@ class Preview(Vertical):
         name = " · ".join(filter(None, [name_of(hit) if hit.title or hit.headings else "", hit.date]))
         self._title.update(Text.assemble((place_of(hit), "bold"), (f"  {name}", palette.muted)), layout=False)
         width = max(self.size.width - 1, 10)  # less the scrollbar
-        self._lines = lines_of(hit, palette, self.app.console, width)
+        self._lines = lines_of(hit, self._shading, palette, self.app.console, width)
         self._passage.update(Text("\n").join(self._lines))
         scores = breakdown(hit, results.mode, results.settings, palette, max_terms=max(self.size.height // 4, 3))
+        if self._shading:
+            excerpt = hit.other if hit.other and hit.other.passage == self._shading.passage else hit
+            scores.append(
+                Text.assemble(("shaded ", f"bold {palette.meaning}"), shading_summary(excerpt, self._shading, palette))
+            )
         for line in scores:
-            if not line.plain.startswith("vector"):  # a term's line is a row of a table, and must not wrap
+            if not line.plain.startswith(("vector", "missed")):  # a term's line is a row of a table, and must not wrap
                 line.truncate(self.size.width, overflow="ellipsis")
         self._breakdown.update(Text("\n").join(scores))
         if not self._scrolled_by_user:

@@ -15,25 +15,25 @@ _INDENT = 5
 def main_header(mode: Mode, scorer: str, palette: Palette) -> Text:
     return Text.assemble(
         (f"  #   {'RRF' if mode == 'hybrid' else '':>5}", palette.muted),
-        (f"{scorer:>11}", palette.words),
-        (f"{'vector':>9}", palette.meaning),
+        (f"{scorer:>12}", palette.words),
+        (f"{'vector':>10}", palette.meaning),
     )
 
 
-def main_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
+def main_row(hit: Hit, palette: Palette, width: int, mode: Mode, before: dict[object, int] | None) -> list[Text]:
     first = Text.assemble(
         (f"{hit.rank:>2} " if hit.rank else " – ", palette.muted),
         _glyph(hit, palette),
         f" {fraction(hit.score, 4) if mode == 'hybrid' else '':>5}",
-        _side(hit.lexical, 11, palette.words, palette),
-        (f"{'pending':>9}", palette.muted)
+        _side(hit.lexical, 12, palette.words, palette),
+        (f"{'pending':>10}", palette.muted)
         if hit.pending and not hit.dense
-        else _side(hit.dense, 9, palette.meaning, palette),
+        else _side(hit.dense, 10, palette.meaning, palette),
         "  ",
-        _move(hit, palette),
+        _move(hit, palette, before),
         _label(hit, palette, width),
     )
-    second = snippet(hit, palette, max(width - _INDENT, 1))
+    second = Text(one_line(hit.miss.message)) if hit.miss else snippet(hit, palette, max(width - _INDENT, 1))
     second.style = palette.muted
     return [first, Text.assemble(" " * _INDENT, second)]
 
@@ -74,10 +74,11 @@ def _label(hit: Hit, palette: Palette, width: int) -> Text:
     return Text.assemble(line, one_line(hit.headings) or snippet(hit, palette, max(width - 40, 40)))
 
 
-def _move(hit: Hit, palette: Palette) -> Text:
-    move = move_text(hit)
+def _move(hit: Hit, palette: Palette, before: dict[object, int] | None = None) -> Text:
+    move = move_text(hit, before)
     return Text(
-        f"{move:<4}" if hit.reranked else "", {"↑": palette.both, "↓": palette.problem}.get(move[:1], palette.muted)
+        f"{move:<4}" if hit.reranked or before is not None else "",
+        {"↑": palette.both, "↓": palette.problem}.get(move[:1], palette.muted),
     )
 
 
@@ -88,5 +89,6 @@ def _glyph(hit: Hit, palette: Palette) -> Text:
 def _side(side: LexicalSide | DenseSide | None, width: int, colour: str, palette: Palette) -> Text:
     if side is None:
         return Text(f"{'–':>{width}}", palette.muted)
+    colour = colour if side.returned else palette.muted
     score = f"{number(side.score):>5}" if isinstance(side, LexicalSide) else fraction(side.score, 2)
     return Text.assemble((f"{side.rank:>{width - len(score) - 1}} ", f"bold {colour}"), (score, colour))

@@ -141,3 +141,31 @@ def test_the_query_language_on_the_command_line(cli, folder, monkeypatch):
     )
     hits = json.loads(cli("search", "door", "--rerank", "--reranker", "english", "--json", "-k", 1)[1])["hits"]
     assert [(hit["id"], hit["reranked"]["previous_rank"]) for hit in hits] == [("b.txt", 1)]
+
+
+def test_why_and_its_fixes_on_the_command_line(cli, library):
+    where = "--in", library.roots[0]
+    why = json.loads(cli("why", "flat tyre on the road", "cars.md", "-k", 2, "--depth", 8, "--json", *where)[1])
+    assert (why["lexical"]["cause"], why["fused"]["cause"]) == ("missing_words", "outvoted")
+    assert why["fixes"]
+    assert why["adjustments"]
+    for fix in why["fixes"] + why["adjustments"]:
+        out = cli("search", fix["query"], "--depth", 8, *fix["options"], "-k", 100, "--json", *where)[1]
+        assert json.loads(out)["hits"][fix["rank"] - 1]["id"] == "money/cars.md"
+    status, out, _ = cli("why", "auto", "coverage", "-premium", "cars.md", "--shade", *where)
+    assert (status, "-premium excludes it" in out, "hybrid search 'auto coverage'" in out, "cosine" in out) == (
+        0,
+        True,
+        True,
+        True,
+    )
+    assert cli("why", "auto", "nope.md", *where)[0] == cli("why", "cars.md", *where)[0] == 2
+    assert "blocks skipped" in cli("search", "young drivers", "--trace", *where)[1]
+
+
+def test_saved_settings_are_the_defaults(cli, library, home):
+    write(home, {"settings.toml": "k1 = 2\nall_words = true"})
+    settings = json.loads(cli("search", "car", "--b", 0, "--no-all-words", "--json", "--in", library.roots[0])[1])[
+        "settings"
+    ]
+    assert (settings["k1"], settings["b"], settings["all_words"]) == (2, 0, False)

@@ -75,7 +75,9 @@ async def test_side_by_side_help_modes_and_escape(library):
         assert user.screen().count("Printer dri") >= 3
 
         await user.press("f1")
-        await user.sees("pause or resume embedding", "Ctrl+C", "prefix*")
+        await user.sees("pause or resume embedding", "F3")
+        await user.press("end")
+        await user.sees("Ctrl+C", "prefix*", "vector is pending")
         await user.press("escape", "escape")
         await user.until(lambda: "fused · RRF" not in user.screen())
         assert user.app.selected.path == "home/printer-drivers.md"
@@ -99,7 +101,7 @@ async def test_completions_corrections_and_dead_ends(library, home):
         await user.asks("ljujdjh ")
         await user.sees("searched for договор instead of ljujdjh", "Договор аренды")
         await user.press("f9")
-        await user.sees("as typed", "ljujdjh none")
+        await user.sees("as typed", "ljujdjh  matches nothing")
 
         await user.press("escape", *'"drivers young"')
         await user.sees('No document has the phrase "drivers young"', "F9 searches without it: drivers young")

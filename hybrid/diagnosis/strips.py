@@ -1,0 +1,58 @@
+"""Where in the collection each term of a query occurs, and what the collection has in place of one that does not."""
+
+import contextlib
+from collections import Counter
+from dataclasses import replace
+
+from hybrid.diagnosis.word_pairs import closeness_of
+from hybrid.errors import ModelUnavailableError
+from hybrid.findings import TermStrip
+from hybrid.progress import Job
+from hybrid.query.tree import ANY_FIELD
+from hybrid.results import Results
+from hybrid.search.pipeline import Search
+from hybrid.text.analyzer import analyze
+from hybrid.text.stop_words import STOP_WORDS
+
+MAX_STRIPS = 12
+
+_CLOSEST = 3
+_PASSAGES_READ, _WORDS_TRIED = 6, 120
+_MIN_CLOSENESS = 0.3
+
+
+def term_strips(search: Search, results: Results, bins: int) -> list[TermStrip]:
+    lexical = search.view.lexical
+    counts, _ = lexical.spread(search.plan.clauses[:MAX_STRIPS], search.settings, bins)
+    return [
+        TermStrip(term.written, term.df, lexical.idf(term.df), row)
+        for term, row in zip(results.query_terms[:MAX_STRIPS], counts.tolist(), strict=False)
+    ]
+
+
+def with_closest_words(search: Search, strip: TermStrip, job: Job) -> TermStrip:
+    if strip.df or not strip.term.isalpha():
+        return strip
+    near = search.view.lexical.similar_words(strip.term, ANY_FIELD, 1 if len(strip.term) < 5 else 2)
+    by_meaning = []
+    with contextlib.suppress(ModelUnavailableError):
+        by_meaning = _closest_in_meaning(search, strip.term, job)
+    return replace(strip, by_spelling=[each.form for each in near[:_CLOSEST]], by_meaning=by_meaning)
+
+
+def _closest_in_meaning(search: Search, word: str, job: Job) -> list[str]:
+    """Embedding the whole vocabulary would take minutes, so the candidates come from the word's nearest passages."""
+    if search.dense is None or search.vector is None:
+        return []
+    encoder = search.reader.model.interactive_encoder()
+    passages = search.dense.top(encoder.encode_query(word), _PASSAGES_READ, by_document=False).passages.tolist()
+    tokens = [token for each in passages for token in analyze(search.view.snapshot.passage(each).passage.text)]
+    tokens = [
+        token for token in tokens if token.form.isalpha() and token.form not in STOP_WORDS and len(token.form) > 2
+    ]
+    form_of = {token.stem: token.form for token in reversed(tokens)}
+    forms = [form_of[stem] for stem, _ in Counter(token.stem for token in tokens).most_common(_WORDS_TRIED)]
+    if not forms:
+        return []
+    closeness = closeness_of([word], forms, encoder, job)[0]
+    return [forms[at] for at in closeness.argsort()[::-1][:_CLOSEST] if closeness[at] >= _MIN_CLOSENESS]

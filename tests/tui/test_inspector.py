@@ -1,0 +1,98 @@
+"""The inspector, in the real app."""
+
+from hybrid import Settings
+from hybrid.saved_settings import saved_settings
+from tests.helpers import write
+from tests.tui.test_app import using
+
+
+async def test_why_not_this_file_then_a_fix_and_its_undoing(library):
+    async with using(library.roots[0], (120, 40)) as user:
+        await user.asks("auto coverage -premium ")
+        await user.press("f3")
+        await user.sees("Why not this file?")
+        await user.press(*"mcars")
+        await user.sees("▌money/cars.md")
+        await user.press("enter")
+        await user.sees("-premium excludes it", "without -premium: not listed → #", "cosine .")
+        await user.press("enter")
+        await user.until(lambda: user.app.results.query == "auto coverage")
+        await user.press("ctrl+z")
+        await user.until(lambda: user.app.results.query == "auto coverage -premium ")
+
+
+async def test_saving_a_synonym_shows_what_it_changes_and_can_be_undone(library, home):
+    async with using(library.roots[0], (120, 40)) as user:
+        await user.asks("coverage price ")
+        await user.sees("coverage ≈ insurance")
+        await user.asks("auto coverage ")
+        await user.press("f3")
+        await user.sees("Why not this file?")
+        await user.press(*"cars.md", "enter")
+        await user.sees("synonym: coverage also finds insurance")
+        while "▌synonym: coverage" not in user.screen():
+            await user.press("down")
+        await user.press("enter")
+        await user.sees("of your 2 recent queries", "coverage price")
+        assert not (home / "synonyms.txt").exists()
+        await user.press("enter")
+        await user.sees("coverage|insurance")
+        assert (home / "synonyms.txt").read_text() == "coverage => coverage, insurance\n"
+        await user.press("ctrl+z")
+        await user.until(lambda: "coverage|insurance" not in user.screen())
+        assert (home / "synonyms.txt").read_text() == ""
+
+
+async def test_the_picker_takes_an_unindexed_file_and_its_name_is_no_markup(folder):
+    write(folder, {"[b]old.txt": "word", ".hidden.txt": "word"})
+    async with using(folder, embed=False) as user:
+        await user.asks("word")
+        await user.press("f3")
+        await user.sees("▌[b]old.txt")
+        await user.press("enter")
+        await user.sees("[b]old.txt for “word”", "not embedded yet")
+        await user.press("escape", "f3")
+        await user.sees("Why not this file?")
+        await user.press(*".hidden.txt", "enter")
+        await user.sees("it is hidden")
+
+
+async def test_disagreements_have_true_ranks_and_causes(library):
+    async with using(library.roots[0], (120, 40), depth=3) as user:
+        await user.asks("young drivers and water ")
+        await user.until(lambda: any(hit.dense and not hit.dense.returned for hit in user.app.results.hits))
+        await user.press("f2")
+        await user.sees("/10 shared")
+        await user.press("ctrl+o")
+        await user.sees("found by words alone", "documents closer")
+        await user.press("ctrl+o")
+        await user.sees("found by meaning alone", "none of the query's words", "missed by words")
+        await user.press("ctrl+o")
+        await user.sees("fused · RRF")
+
+
+async def test_strips_shading_and_the_trace(library):
+    async with using(library.roots[0], (120, 40)) as user:
+        await user.asks("automobile drivers ")
+        await user.sees("matches nothing", "closest in meaning: ", "█", "df 3 idf 2.48")
+        await user.press("ctrl+g")
+        await user.sees("shaded cosine .")
+        await user.press("ctrl+l")
+        await user.sees("automobile none")
+        await user.press("ctrl+t")
+        await user.sees("drivers → driver", "blocks skipped", "two pointers", "windows")
+
+
+async def test_knobs_move_the_hits_and_are_saved(folder):
+    write(folder, {"long.txt": "word word word " + "other " * 60, "short.txt": "word", "third.txt": "none"})
+    async with using(folder, embed=False) as user:
+        await user.asks("word ")
+        assert user.app.selected.path == "short.txt"
+        await user.press("f12")
+        await user.sees("RRF constant", "short", "long", "as its tf grows")
+        await user.press("down", *["left"] * 6)
+        await user.sees("‹ 0 ›", "↑1  long.txt", "↓1  short.txt")
+        await user.press("s")
+        assert saved_settings() == Settings(b=0)
+        await user.press("r")
+        await user.sees("‹ 0.75 ›", "=   short.txt")
