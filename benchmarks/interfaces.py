@@ -3,7 +3,7 @@
     python -m benchmarks.interfaces FOLDER [--words-only]
 
 It uses the folder's ordinary index, which is completed first. The UI runs on a pseudo-terminal, and is timed from
-a key's byte going in to the frame that shows that query's terms coming out.
+a key's byte going in to the frame that shows that query's term strips coming out.
 """
 
 import argparse
@@ -56,7 +56,7 @@ class Terminal:
                 for length, key in enumerate(word + " ", 1):
                     os.write(self.master, key.encode())
                     if key != " " and word[:length] not in STOP_WORDS and length > 2:
-                        yield self.wait_for(rf"\b{word[:length]} (none|[\d,]+)   ")
+                        yield self.wait_for(rf"\b{word[:length]} +(matches nothing|[·▁-█]{{9}})")
                     self.wait_for(None, 0.13)
             os.write(self.master, b"\x15")
             self.wait_for(None, 0.3)
@@ -86,6 +86,20 @@ def typing_rows(folder, label, ready, queries, options):
         yield row(f"UI, key to results, {label}", terminal.type(queries))
 
 
+def why_rows(collection, folder, queries):
+    """For a file that has one of the words, far down the list; the CLI also tries fixes."""
+    cases = [
+        (query, hits[-1].file) for query in queries[:40] if (hits := collection.search(query, "lexical", 300).hits)
+    ]
+    yield row("API, why", seconds_each(lambda case: collection.why(*case, fixes=False), cases))
+    yield row("API, why with fixes", seconds_each(lambda case: collection.why(*case), cases))
+    commands = ([*HYBRID, "why", *case, "--in", folder, "--no-refresh"] for case in cases[:6])
+    yield row(
+        "CLI, why --no-refresh",
+        seconds_each(lambda each: subprocess.run(each, capture_output=True, check=True), commands),
+    )
+
+
 def following_rows(folder, scratch):
     copy = shutil.copytree(folder, scratch / "copy")
     process = subprocess.Popen([*HYBRID, "index", copy], stderr=subprocess.DEVNULL, preexec_fn=hear_ctrl_c)
@@ -113,7 +127,7 @@ def main():
     options.add_argument("--words-only", action="store_true")
     arguments = options.parse_args()
     folder, embed = arguments.folder, not arguments.words_only
-    modes, ui_options = (["lexical", "hybrid"], []) if embed else (["lexical"], ["--no-embed"])
+    modes, ui_options = (["lexical", "hybrid"], ["--no-log"]) if embed else (["lexical"], ["--no-log", "--no-embed"])
     headings = {each.passage.headings.rpartition(" › ")[2].lower() for each in passages_of(folder)}
     queries = pick_queries([each for each in headings if re.fullmatch("[a-zа-я ]+", each)], 2, 3, 200, half=1)
     typed = [query for query in queries if len({word[:3] for word in query.split()}) == len(query.split())][:12]
@@ -129,8 +143,9 @@ def main():
                     seconds_each(lambda query, mode=mode: collection.search(query, mode), queries),
                 )
             )
+        rows += why_rows(collection, folder, queries)
     for mode in modes:
-        commands = ([*HYBRID, "search", query, "--in", folder, "--mode", mode] for query in queries[:10])
+        commands = ([*HYBRID, "search", query, "--in", folder, "--mode", mode, "--no-log"] for query in queries[:10])
         rows.append(
             row(f"CLI, search, {mode}", seconds_each(lambda each: subprocess.run(each, capture_output=True), commands))
         )

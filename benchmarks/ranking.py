@@ -1,9 +1,10 @@
 """What each part of the ranking is worth, as nDCG@10 by words alone / fused.
 
-    python -m benchmarks.ranking --judged FOLDER... --short FOLDER... [--tuning] [--passages] [--rerank]
+    python -m benchmarks.ranking --judged FOLDER... --short FOLDER... [--tuning | --all] [--passages] [--rerank]
+        [--reference]
 
 --judged takes sets in BEIR's layout. --short takes the corpora that benchmarks/short_queries has files for.
-The defaults were chosen on every other query (--tuning); the rest are reported.
+The defaults were chosen on every other query (--tuning); the rest are reported, or with --all both.
 """
 
 import argparse
@@ -20,10 +21,14 @@ import numpy as np
 
 from benchmarks.common import print_table, scratch_home
 from hybrid import Collection, Settings
+from hybrid.dense.index import DenseIndex
+from hybrid.dense.scan import NONE
 from hybrid.documents import cutter
 from hybrid.documents.cuts import find_cuts
+from hybrid.documents.model import embedded_text
 from hybrid.evaluation.dataset import read_dataset
 from hybrid.search.pipeline import Search
+from hybrid.search.reader import Reader
 from hybrid.store import registry
 from hybrid.text.analyzer import analyze
 
@@ -35,6 +40,10 @@ VARIANTS = {
     "no fields": replace(DEFAULT, title_weight=0, heading_weight=0, name_weight=0),
     "no proximity": replace(DEFAULT, proximity=0),
     "no typo correction": replace(DEFAULT, typos=False),
+    "no kin": replace(DEFAULT, kin_weight=0),
+    "fixed weights": replace(DEFAULT, adaptive=False),
+    "fixed weights, RRF constant 60": replace(DEFAULT, adaptive=False, rrf_constant=60),
+    "score sum": replace(DEFAULT, fusion="sum"),
     "plain BM25": replace(DEFAULT, scorer="bm25", typos=False),
     "TF-IDF": replace(DEFAULT, scorer="tfidf", typos=False),
 }
@@ -45,7 +54,7 @@ class Labelled:
 
     def __init__(self, name, collection, queries, half, embed=True):
         collection.update(embed)
-        self.name, self.collection, self.queries = name, collection, queries[half::2]
+        self.name, self.collection, self.queries = name, collection, queries if half is None else queries[half::2]
         if embed:
             encoder = collection._reader.model.interactive_encoder()
             encoder.encode_query = functools.cache(encoder.encode_query)
@@ -125,15 +134,55 @@ def mistyped(text):
 
 
 def row(label, sets, settings, modes=MODES, **options):
-    values = np.array([[each.ndcg(mode, settings, **options) for mode in modes] for each in sets])
+    return cells(label, [[each.ndcg(mode, settings, **options) for mode in modes] for each in sets])
+
+
+def cells(label, values):
     return [
         label,
-        *(" / ".join(f"{value:.3f}".lstrip("0") for value in pair) for pair in (*values, values.mean(axis=0))),
+        *(" / ".join(f"{value:.3f}".lstrip("0") for value in each) for each in (*values, np.mean(values, axis=0))),
     ]
 
 
 def table(title, sets, rows):
     print_table(title, ["", *(each.name for each in sets), "mean"], rows)
+
+
+def partly_embedded_rows(sets):
+    """The passages that embedding takes first keep their vectors: one of each document, before the second of any."""
+    for share in (0.1, 0.5):
+        for each in sets:
+            reader = each.collection._reader
+            whole = Reader.dense(reader, reader.view())
+            part, layout = DenseIndex(whole.snapshot, whole.vectors), whole.snapshot.layout
+            place_in_document = np.arange(len(layout.document_of)) - layout.first_passage[layout.document_of]
+            waiting = np.argsort(place_in_document + np.random.default_rng(0).random(len(place_in_document)))
+            part.join.row_of[waiting[round(share * len(waiting)) :]] = NONE
+            reader.dense = lambda _, part=part: part
+        yield row(f"{share:.0%} of the vectors", sets, DEFAULT)
+    for each in sets:
+        del each.collection._reader.dense
+
+
+def reference_row(sets):
+    """By meaning alone: the export that ships / sentence-transformers in float32, on the same passages."""
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(sets[0].collection._reader.model.manifest.source, model_kwargs={"dtype": torch.float32})
+    values = []
+    for each in sets:
+        snapshot = each.collection._reader.view().snapshot
+        stored = map(snapshot.passage, range(len(snapshot.is_live)))
+        vectors = model.encode(
+            [embedded_text(one.title, one.passage) for one in stored], batch_size=8, normalize_embeddings=True
+        )
+        cosines = model.encode([text for text, _ in each.queries], normalize_embeddings=True) @ vectors.T
+        best = np.argsort(-np.maximum.reduceat(cosines, snapshot.layout.first_passage[:-1], axis=1))[:, :K]
+        found = (each.collection.document_ids(snapshot.layout.first_passage[documents]) for documents in best)
+        reference = np.mean([_ndcg(ids, grades) for ids, (_, grades) in zip(found, each.queries, strict=True)])
+        values.append((each.ndcg("dense", DEFAULT), reference))
+    return cells("export / reference", values)
 
 
 def typo_rows(sets):
@@ -204,17 +253,17 @@ def main():
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     options.add_argument("--judged", nargs="*", type=Path, default=[])
     options.add_argument("--short", nargs="*", type=Path, default=[])
-    for flag in ("--tuning", "--passages", "--rerank"):
+    for flag in ("--tuning", "--all", "--passages", "--rerank", "--reference"):
         options.add_argument(flag, action="store_true")
     arguments = options.parse_args()
-    half = 0 if arguments.tuning else 1
+    half = None if arguments.all else 0 if arguments.tuning else 1
     judged, short = (
         [judged_set(each, half) for each in arguments.judged],
         [short_set(each, half) for each in arguments.short],
     )
     for title, sets in (("Judged sets", judged), ("Short queries", short)):
         if sets:
-            rows = [row(label, sets, settings) for label, settings in VARIANTS.items()]
+            rows = [*(row(label, sets, settings) for label, settings in VARIANTS.items()), *partly_embedded_rows(sets)]
             table(
                 title,
                 sets,
@@ -222,6 +271,8 @@ def main():
             )
     if arguments.passages:
         table("Passage length", short, list(passage_rows(arguments.short, half)))
+    if arguments.reference:
+        table("The exported model", judged, [reference_row(judged)])
     if arguments.rerank:
         table("Second stage, on the first 100 queries", judged, list(rerank_rows(judged)))
 

@@ -15,6 +15,7 @@ from hybrid.dense.models import canonical_name
 from hybrid.diagnosis.analysis import analysis_of
 from hybrid.documents.walk import require_readable
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
+from hybrid.evaluation.dataset import read_dataset
 from hybrid.indexing.background import Background
 from hybrid.indexing.embedding import embed_backlog, embed_now
 from hybrid.indexing.merge import merge_segments
@@ -23,10 +24,11 @@ from hybrid.indexing.repair import check_index, healing, repair
 from hybrid.indexing.status import counts_of, listing_of, skipped_in, status_of
 from hybrid.indexing.vector_upkeep import compact_vectors, update_graph
 from hybrid.indexing.warm_up import compile_kernels
+from hybrid.judge import Judge
 from hybrid.progress import Job
 from hybrid.results import Activity, Analysis, Counts, Hit, Listing, Problem, Skipped, Status
 from hybrid.search.reader import Reader
-from hybrid.searcher import OnNotice, OnProgress, Searcher
+from hybrid.searcher import OnNotice, OnProgress
 from hybrid.settings import DEFAULTS, Settings
 from hybrid.store import disk, registry
 
@@ -34,7 +36,7 @@ _CATCH_UP_SECONDS = 2.0
 _FIRST_EMBEDDING_SECONDS = 4.0
 
 
-class Collection(Searcher):
+class Collection(Judge):
     """An index of one folder, or of several under a name. Threads may share it.
 
     Whatever the user can put right is raised as a HybridError. `on_progress` and `on_notice`, given when it is
@@ -88,31 +90,17 @@ class Collection(Searcher):
         return [listing_of(index) for index in registry.all_indexes()]
 
     @classmethod
-    def evaluate(
-        cls,
-        dataset: str | Path,
-        *,
-        runs: str | Path | None = None,
-        model: str = "default",
-        settings: Settings = DEFAULTS,
-        on_progress: OnProgress = None,
-        on_notice: OnNotice = None,
-    ) -> dict[str, dict[str, float]]:
-        """Each mode's metrics on a folder in BEIR's layout. `runs` is a folder for TREC run files."""
-        from hybrid.evaluation.dataset import read_dataset
-        from hybrid.evaluation.runs import measure, run_queries, write_trec
-
+    def of_dataset(
+        cls, dataset: str | Path, *, model: str = "default", on_progress: OnProgress = None, on_notice: OnNotice = None
+    ) -> Self:
+        """A folder in BEIR's layout, indexed and embedded. `measure`, `miss_report` and `tune` use its judgments."""
         judged = read_dataset(Path(dataset).expanduser().resolve())
-        if runs is not None:
-            Path(runs).mkdir(parents=True, exist_ok=True)
-        with cls(registry.new_index("evaluations", (judged.corpus.resolve(),)), on_progress, on_notice) as corpus:
-            corpus.update(model=model)
-            for skipped in corpus.skipped():
-                raise HybridError(f"{judged.corpus}: {skipped.reason}; mend the file")
-            rankings = run_queries(corpus._reader, judged, settings, corpus._job())
-        for mode, run in rankings.items() if runs is not None else ():
-            write_trec(run, Path(runs or ".", f"{mode}.trec"))
-        return {mode: measure(run, judged) for mode, run in rankings.items()}
+        corpus = cls(registry.new_index("evaluations", (judged.corpus.resolve(),)), on_progress, on_notice)
+        corpus._dataset = judged
+        corpus.update(model=model)
+        for skipped in corpus.skipped():
+            raise HybridError(f"{judged.corpus}: {skipped.reason}; mend the file")
+        return corpus
 
     @property
     def name(self) -> str:
@@ -159,6 +147,8 @@ class Collection(Searcher):
                 update_graph(reader, job)
 
         healing(reader, job, work, wait=True)
+        with contextlib.suppress(HybridError, OSError):  # whoever uses the judgments hears what is wrong with them
+            self.judgments()  # follows moved files now, before an edit leaves nothing to know them by
 
     def catch_up(self, query: str = "", *, embed: bool = True, settings: Settings = DEFAULTS) -> None:
         """Update for about two seconds, embedding the query's hits first, and never wait for another writer.
@@ -233,6 +223,7 @@ class Collection(Searcher):
                 if not locks.enter_context(disk.lock(path, self._job(), wait=False)):
                     raise HybridError("another hybrid is writing this index; close it and try again")
         shutil.rmtree(index.path)
+        self.clear_log()
 
     def close(self) -> None:
         if self._background:

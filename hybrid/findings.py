@@ -1,4 +1,4 @@
-"""What the inspector hands back."""
+"""What the inspector and the evaluation hand back."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -122,3 +122,91 @@ class QueryChange:
     gained: list[str]
     lost: list[str]
     """Both are empty where only the order changes."""
+
+
+@dataclass(frozen=True)
+class Judgment:
+    query: str
+    id: str
+    """Its path from the root; for a record, then # and the record's id."""
+    file: str
+    record: str
+    grade: int
+    should_win: bool
+    is_indexed: bool
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A relevant document that a side or the fusion does not have among its first k."""
+
+    query: str
+    id: str
+    grade: int
+    found_by: str
+    """both, words, meaning or neither."""
+    rank: int | None
+    causes: dict[str, Cause]
+    """For lexical, dense and fused, where they missed it."""
+
+
+@dataclass(frozen=True)
+class Hurt:
+    """A query's nDCG."""
+
+    query: str
+    lexical: float
+    dense: float
+    hybrid: float
+
+    @property
+    def loss(self) -> float:
+        return max(self.lexical, self.dense) - self.hybrid
+
+
+@dataclass(frozen=True)
+class MissReport:
+    k: int
+    found_by: dict[str, int]
+    causes: dict[str, dict[str, int]]
+    """By side, the commonest first."""
+    misses: list[Miss]
+    fusion_hurt: list[Hurt]
+    """The queries where the fusion is worse than its better side, the worst first."""
+
+
+@dataclass(frozen=True)
+class Shift:
+    query: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """The figures are fused nDCG@10."""
+
+    settings: Settings
+    """The best on all the queries."""
+    queries: int
+    before: float
+    after: float
+    held_out: float
+    """Each fifth of the queries, under the settings that were best on the others."""
+    p: float
+    holds: bool
+    """Whether the held-out gain is positive, with p under 0.1."""
+    shifts: list[Shift]
+    """From the largest gain to the largest loss."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogReport:
+    path: str
+    queries: int
+    latency_ms: dict[str, dict[str, float]]
+    empty: list[str]
+    """Those with no hits, or only weak ones. The latest first, here and below."""
+    reformulated: list[tuple[str, str]]
+    opens_by_position: dict[int, int]
+    opens_by_side: dict[str, int]

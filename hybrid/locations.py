@@ -24,6 +24,10 @@ def settings_file() -> Path:
     return data_folder() / "settings.toml"
 
 
+def judgments_file() -> Path:
+    return data_folder() / "judgments.jsonl"
+
+
 def bundled(name: str) -> Path:
     """A data folder, which a wheel holds inside the package and a checkout beside it."""
     package = Path(__file__).parent

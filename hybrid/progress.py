@@ -18,6 +18,7 @@ Stage = Literal[
     "embedding",
     "linking",
     "evaluating",
+    "diagnosing",
 ]
 
 _LABELS: dict[Stage, str] = {
@@ -31,6 +32,7 @@ _LABELS: dict[Stage, str] = {
     "embedding": "embedding",
     "linking": "building the vector graph",
     "evaluating": "running the queries",
+    "diagnosing": "diagnosing the misses",
 }
 
 

@@ -40,7 +40,7 @@ class TermScore:
     fields: dict[str, int]
     """Its occurrences in the title, the headings and the file's name, where it has any."""
     source: str
-    """synonym, typo, prefix or fuzzy; empty where the term is what was typed."""
+    """synonym, typo, prefix, fuzzy or kin; empty where the term is what was typed."""
     typed: str
     """The word of the query that it stands for."""
 
@@ -240,6 +240,8 @@ class Results:
     hits: list[Hit]
     stats: Stats
     settings: Settings
+    weights: dict[str, float]
+    """The sides' weights in this query's fusion."""
     dense_off: str
     """Why the dense side took no part although it was asked; otherwise empty."""
     lexical_hits: list[Hit] = field(default_factory=list, metadata=PRIVATE)

@@ -1,6 +1,7 @@
 """The user's own ranking defaults, in settings.toml."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Any
 
 from hybrid.errors import HybridError
@@ -24,14 +25,12 @@ def saved_settings() -> Settings:
         raise HybridError(f"{settings_file()}: {error}") from error
 
 
-def with_knobs(settings: Settings) -> str:
-    """The file's text with these knobs in it. All else in it, comments included, stays."""
+def with_values(values: Mapping[str, object]) -> str:
+    """The file's text with these settings. All else in it, comments included, stays."""
     document = _document()
-    for name in KNOBS:
-        if getattr(settings, name) != getattr(DEFAULTS, name):
-            document[name] = getattr(settings, name)
-        else:
-            document.pop(name, None)
+    for name, value in values.items():
+        if value != document.get(name, getattr(DEFAULTS, name)):
+            document[name] = value
     text: str = document.as_string()
     return text
 

@@ -1,4 +1,4 @@
-"""The half of a Collection that answers queries, and explains the answers."""
+"""The part of a Collection that answers queries, and explains the answers."""
 
 import contextlib
 import dataclasses
@@ -14,6 +14,7 @@ from hybrid.diagnosis.fixes import with_fixes
 from hybrid.diagnosis.shading import shade
 from hybrid.diagnosis.strips import term_strips, with_closest_words
 from hybrid.diagnosis.synonym_effects import changed_queries
+from hybrid.diagnosis.target import find_target
 from hybrid.diagnosis.trace import trace_of
 from hybrid.diagnosis.why import Case, diagnose
 from hybrid.errors import HybridError, ModelUnavailableError
@@ -23,7 +24,7 @@ from hybrid.locations import settings_file, synonyms_file
 from hybrid.progress import Job, Progress
 from hybrid.query.synonyms import parse_synonyms
 from hybrid.results import Hit, Results
-from hybrid.saved_settings import with_knobs
+from hybrid.saved_settings import KNOBS, with_values
 from hybrid.search.hits import HitBuilder, locate
 from hybrid.search.pipeline import Search
 from hybrid.search.reader import Reader
@@ -68,7 +69,7 @@ class Searcher:
         `inside` ranks the passages of that hit's document instead of documents.
         With `wait` off, the dense side sits out while its model is loading.
         """
-        _require_positive(k)
+        require_positive(k)
 
         def work() -> Results:
             started = time.perf_counter()
@@ -85,7 +86,7 @@ class Searcher:
 
     def rank(self, query: str, mode: Mode = "hybrid", k: int = 100, *, settings: Settings = DEFAULTS) -> Ranking:
         """Search's first stage: the ids and scores of the best k passages, without reading any text or file."""
-        _require_positive(k)
+        require_positive(k)
         reader = self._reader
         return healing(reader, self._quick_job, lambda: Search(reader, query, mode, settings).rank_passages(k))
 
@@ -128,10 +129,11 @@ class Searcher:
         fixes: bool = True,
     ) -> Why:
         """Where each side and the fusion put a file or a record, and why that is not among the first k."""
-        _require_positive(k)
+        require_positive(k)
 
         def work() -> Why:
-            found = diagnose(Search(self._reader, query, "hybrid", settings, typing=typing), os.fspath(file), k)
+            search = Search(self._reader, query, "hybrid", settings, typing=typing)
+            found = diagnose(search, find_target(search.view, self._reader.index.shown_roots, os.fspath(file)), k)
             return self.try_fixes(found) if fixes else found
 
         return healing(self._reader, self._quick_job, work)
@@ -191,7 +193,7 @@ class Searcher:
     @staticmethod
     def save_knobs(settings: Settings) -> None:
         """Make their k1, b, scorer, any or all words, and fusion the defaults of the command line and the UI."""
-        write_user_file(settings_file(), with_knobs(settings))
+        write_user_file(settings_file(), with_values({name: getattr(settings, name) for name in KNOBS}))
 
     def _job(self, seconds: float | None = None) -> Job:
         job = Job(self._on_progress, self._on_notice)
@@ -208,6 +210,6 @@ def _synonyms_path(settings: Settings) -> Path:
     return Path(settings.synonyms).expanduser() if settings.synonyms else synonyms_file()
 
 
-def _require_positive(k: int) -> None:
+def require_positive(k: int) -> None:
     if not hasattr(k, "__index__") or k < 1:
         raise HybridError(f"k is {k!r}; ask for a whole number of at least 1")

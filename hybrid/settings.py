@@ -1,4 +1,4 @@
-"""The knobs of ranking. Each applies per query, without reindexing."""
+"""The knobs of a search. Each applies per query, without reindexing."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -10,6 +10,8 @@ Mode = Literal["hybrid", "lexical", "dense"]
 MODES: tuple[Mode, ...] = ("hybrid", "lexical", "dense")
 Scorer = Literal["bm25f", "bm25", "tfidf"]
 SCORERS: tuple[Scorer, ...] = ("bm25f", "bm25", "tfidf")
+Fusion = Literal["rrf", "sum"]
+FUSIONS: tuple[Fusion, ...] = ("rrf", "sum")
 
 _RANGES = {
     "k1": (0, 1000),
@@ -19,6 +21,7 @@ _RANGES = {
     "heading_weight": (0, 100),
     "name_weight": (0, 100),
     "proximity": (0, 10),
+    "kin_weight": (0, 1),
     "rrf_constant": (0, 1_000_000),
     "lexical_weight": (0, 1000),
     "dense_weight": (0, 1000),
@@ -42,6 +45,8 @@ class Settings:
     """How many words of the text a word of the title, of a heading or of the file's name is worth."""
     proximity: float = 0.3
     """The most that the query's words standing together add, as a share of their scores."""
+    kin_weight: float = 0.7
+    """What a derivative of a Russian word is worth. 0 also turns off its spellings in Latin letters."""
     typos: bool = True
     """Correct words that the index lacks."""
     synonyms: str | None = None
@@ -50,13 +55,19 @@ class Settings:
     """Rules on top of the file's, as its lines would have them."""
     all_words: bool = False
     """Match by words only the documents that hold every word of the query."""
-    rrf_constant: float = 60
+    fusion: Fusion = "rrf"
+    """Reciprocal ranks, or a sum of normalised scores."""
+    adaptive: bool = True
+    """With rrf: shift the weights towards the side whose first hit stands out more."""
+    rrf_constant: float = 5
     lexical_weight: float = 1
     dense_weight: float = 1
     depth: int = 100
     """How many documents each side hands to the fusion. Those below follow the fused ones."""
     reranker: str = "default"
     """The cross-encoder of the second stage, when that is asked for."""
+    log: bool = True
+    """Let the UI and the command line write settled queries to the local log."""
 
     @property
     def is_full(self) -> bool:
@@ -73,6 +84,8 @@ class Settings:
                 raise HybridError(f"{name} is {getattr(self, name)}; give a value from {low} to {high:,}")
         if self.scorer not in SCORERS:
             raise HybridError(f"there is no scorer {self.scorer!r}; use one of {', '.join(SCORERS)}")
+        if self.fusion not in FUSIONS:
+            raise HybridError(f"there is no fusion {self.fusion!r}; use one of {', '.join(FUSIONS)}")
         if not (self.lexical_weight or self.dense_weight):
             raise HybridError("lexical_weight and dense_weight are both 0; raise one")
         if not isinstance(self.depth, Integral):
@@ -80,3 +93,9 @@ class Settings:
 
 
 DEFAULTS = Settings()
+
+
+def option_for(name: str, value: object) -> list[str]:
+    """The command line's way to give a setting, or one of `extra_synonyms`."""
+    flag = "synonym" if name == "extra_synonyms" else name.replace("_", "-")
+    return [f"--{'' if value else 'no-'}{flag}"] if isinstance(value, bool) else [f"--{flag}", str(value)]

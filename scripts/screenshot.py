@@ -15,7 +15,7 @@ from hybrid.tui.engine import Launch
 PICTURES = {
     "screenshot": ("auto coverage for young drivers", ""),
     "why-words": ("auto coverage", "cars"),
-    "why-meaning": ("ERR_POOL_4471 weekend", "outage"),
+    "why-meaning": ("library", "driving"),
 }
 
 

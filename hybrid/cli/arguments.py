@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from hybrid.errors import HybridError
 from hybrid.saved_settings import saved_settings
-from hybrid.settings import DEFAULTS, MODES, SCORERS, Settings
+from hybrid.settings import DEFAULTS, FUSIONS, MODES, SCORERS, Settings, option_for
 
 _EXAMPLES = """examples:
   hybrid ~/notes                            search as you type; the same as `hybrid ui ~/notes`
@@ -88,11 +88,37 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     analyze = command("analyze", "show each step of turning a text into terms", reports=True)
     analyze.add_argument("text", nargs="+", metavar="TEXT")
 
-    evaluate = command("eval", "measure each side and the fusion on a judged set", reports=True)
-    evaluate.add_argument("dataset", metavar="DATASET", help="a folder in BEIR's layout")
+    evaluate = command("eval", "measure each side and the fusion on judged queries", reads_index=True, reports=True)
+    tune = command("tune", "search for better settings on judged queries", reads_index=True, reports=True)
+    for each in (evaluate, tune):
+        each.add_argument(
+            "dataset", nargs="?", metavar="DATASET", help="a folder in BEIR's layout (default: your judgments)"
+        )
+        each.add_argument("--model", metavar="NAME", help=f"for a dataset: {_MODEL_HELP}")
+    evaluate.add_argument(
+        "-k", type=int, default=10, metavar="N", help="the cut-off of nDCG and precision (default: 10)"
+    )
+    evaluate.add_argument(
+        "--gain", choices=("linear", "exponential"), default="linear", help="of nDCG (default: linear)"
+    )
+    evaluate.add_argument("--misses", action="store_true", help="say which side missed each relevant document, and why")
     evaluate.add_argument("--runs", metavar="DIR", help="write lexical.trec, dense.trec and hybrid.trec here")
-    evaluate.add_argument("--model", metavar="NAME", default="default", help=_MODEL_HELP)
     _add_settings(evaluate)
+    tune.add_argument("--dry-run", action="store_true", help="save nothing; with a dataset, nothing ever is")
+
+    judge = command("judge", "grade a file for a query, or list your judgments", reads_index=True, reports=True)
+    judge.add_argument("query", nargs="?", metavar="QUERY")
+    judge.add_argument("file", nargs="?", metavar="FILE", help="a path or a record's id")
+    judge.add_argument("--grade", type=int, default=3, metavar="N", help="from 0, not relevant, to 3 (default)")
+    judge.add_argument("--remove", action="store_true", help="take the grade back")
+    judge.add_argument("--export", metavar="QRELS", help="write them as TREC qrels")
+    judge.add_argument("--import", dest="import_from", metavar="QRELS", help="add those of a TREC qrels file")
+    judge.add_argument("--queries", metavar="FILE", help="for --import: lines of a query's id, a tab and its text")
+
+    log = command("log", "report on the local query log", reads_index=True, reports=True)
+    log.add_argument("--clear", action="store_true", help="delete this collection's log")
+    log.add_argument("--off", dest="keep", action="store_const", const=False, help="stop logging, for every collection")
+    log.add_argument("--on", dest="keep", action="store_const", const=True, help="log again")
 
     status = command("status", "describe an index, and list the others", reads_index=True, reports=True)
     status.add_argument("--skipped", action="store_true", help="list every skipped file")
@@ -127,6 +153,16 @@ def settings_of(arguments: argparse.Namespace) -> Settings:
     return dataclasses.replace(saved_settings(), **{name: value for name, value in given.items() if value is not None})
 
 
+def repeated_options(arguments: argparse.Namespace) -> list[str]:
+    """Those that another command needs, to search the same collection in the same way."""
+    options = ["--in", arguments.target] if arguments.target else []
+    for name in (field.name for field in dataclasses.fields(Settings)):
+        value = getattr(arguments, name)
+        for each in value if isinstance(value, list) else [] if value is None else [value]:
+            options += option_for(name, _unspaced(each) if isinstance(each, str) else each)
+    return options
+
+
 def _unspaced(argument: str) -> str:
     return argument[1:] if argument.startswith(" -") else argument
 
@@ -151,6 +187,13 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="default, english, a cross-encoder's name, or a folder",
     )
+    group.add_argument("--fusion", choices=FUSIONS, help="reciprocal ranks (default), or a sum of normalised scores")
+    group.add_argument(
+        "--adaptive", action=argparse.BooleanOptionalAction, help="trust the surer side more (default: yes)"
+    )
+    group.add_argument(
+        "--log", action=argparse.BooleanOptionalAction, help="write to the local query log (default: yes)"
+    )
     for name, kind, meaning in (
         ("k1", float, "how slowly BM25 stops rewarding repeats"),
         ("b", float, "how much BM25 holds length against a passage"),
@@ -159,6 +202,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
         ("heading_weight", float, "what a word of a heading is worth"),
         ("name_weight", float, "what a word of the file's name is worth"),
         ("proximity", float, "the most that words standing together add, as a share"),
+        ("kin_weight", float, "what a derivative of a Russian word is worth"),
         ("rrf_constant", float, "added to each rank in the fusion"),
         ("lexical_weight", float, "the weight of words in the fusion"),
         ("dense_weight", float, "the weight of meaning in the fusion"),

@@ -5,12 +5,12 @@ import sys
 import threading
 from argparse import Namespace
 from collections.abc import Callable
-from pathlib import Path
 
 import hybrid
-from hybrid.cli import inspection, output
-from hybrid.cli.arguments import settings_of
+from hybrid.cli import inspection, output, quality
+from hybrid.cli.arguments import repeated_options, settings_of
 from hybrid.cli.messages import Messages
+from hybrid.cli.opening import open_any, open_indexed
 from hybrid.display.remarks import WEAK, corrections_text, dropped
 from hybrid.display.words import counted, percent, short_path
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
@@ -33,7 +33,10 @@ def run(arguments: Namespace) -> int:
         "search": _search,
         "why": _why,
         "analyze": _analyze,
-        "eval": _evaluate,
+        "eval": quality.evaluate,
+        "tune": quality.tune,
+        "judge": quality.judge,
+        "log": quality.log,
         "status": _status,
         "check": _check,
         "forget": _forget,
@@ -68,7 +71,7 @@ def _index(arguments: Namespace, messages: Messages) -> int:
             arguments.name, paths, on_progress=messages.progress, on_notice=messages.notice
         )
     else:
-        collection = _open(paths[0] if paths else ".", messages)
+        collection = open_any(paths[0] if paths else ".", messages)
     with collection:
         embed = not arguments.no_embed
         collection.update(embed and not arguments.watch, model=arguments.model, compact=arguments.compact)
@@ -108,11 +111,12 @@ def _search(arguments: Namespace, messages: Messages) -> int:
     query, settings = " ".join(arguments.query), settings_of(arguments)
     if not query.strip():
         raise HybridError("the query is empty; give some words")
-    with _open(arguments.target, messages) as collection:
+    with open_any(arguments.target, messages) as collection:
         model_problem = _catch_up(collection, query, arguments, arguments.mode)
         results = collection.search(
             query, arguments.mode, arguments.k, settings=settings, explain=arguments.explain, rerank=arguments.rerank
         )
+        collection.log_query(results)
         trace = collection.trace(results) if arguments.trace else None
         strips = collection.closest_words(results, collection.term_strips(results, bins=40)) if trace else []
     messages.clear()
@@ -131,7 +135,7 @@ def _why(arguments: Namespace, messages: Messages) -> int:
     query, settings = " ".join(arguments.query[:-1]), settings_of(arguments)
     if not query.strip():
         raise HybridError("give a query and then a file, as in: hybrid why 'tax refund' letter.pdf")
-    with _open(arguments.target, messages) as collection:
+    with open_any(arguments.target, messages) as collection:
         if problem := _catch_up(collection, query, arguments, "hybrid"):
             messages.notice(problem)
         why = collection.why(query, arguments.query[-1], arguments.k, settings=settings)
@@ -140,7 +144,7 @@ def _why(arguments: Namespace, messages: Messages) -> int:
     if arguments.json:
         output.print_json(to_json(why) | {"shading": shading})
     else:
-        inspection.print_why(why, shading)
+        inspection.print_why(why, shading, repeated_options(arguments))
     return 0
 
 
@@ -189,23 +193,9 @@ def _analyze(arguments: Namespace, _: Messages) -> int:
     return 0
 
 
-def _evaluate(arguments: Namespace, messages: Messages) -> int:
-    metrics = hybrid.Collection.evaluate(
-        arguments.dataset,
-        runs=arguments.runs,
-        model=arguments.model,
-        settings=settings_of(arguments),
-        on_progress=messages.progress,
-        on_notice=messages.notice,
-    )
-    messages.clear()
-    (output.print_json if arguments.json else output.print_metrics)(metrics)
-    return 0
-
-
 def _status(arguments: Namespace, messages: Messages) -> int:
     try:
-        with _open_indexed(arguments.target, messages) as collection:
+        with open_indexed(arguments.target, messages) as collection:
             status = collection.status()
     except NotIndexedError:
         if arguments.target or not hybrid.Collection.list_all():
@@ -221,7 +211,7 @@ def _status(arguments: Namespace, messages: Messages) -> int:
 
 
 def _check(arguments: Namespace, messages: Messages) -> int:
-    with _open_indexed(arguments.target, messages) as collection:
+    with open_indexed(arguments.target, messages) as collection:
         problems = collection.check(mend=arguments.repair)
     messages.clear()
     if arguments.json:
@@ -232,7 +222,7 @@ def _check(arguments: Namespace, messages: Messages) -> int:
 
 
 def _forget(arguments: Namespace, messages: Messages) -> int:
-    with _open_indexed(arguments.path or arguments.target, messages) as collection:
+    with open_indexed(arguments.path or arguments.target, messages) as collection:
         what = collection.name if collection.name and not collection.is_part else short_path(collection.roots[0])
         # Naming the collection and choosing its folders is the only thing in an index that the user typed.
         if collection.name and not arguments.yes:
@@ -245,16 +235,3 @@ def _forget(arguments: Namespace, messages: Messages) -> int:
         collection.forget()
         messages.notice(f"removed the index of {what}")
     return 0
-
-
-def _open(target: str | Path | None, messages: Messages) -> "hybrid.Collection":
-    if target is None:
-        return hybrid.Collection.nearest(on_progress=messages.progress, on_notice=messages.notice)
-    return hybrid.Collection.open(target, on_progress=messages.progress, on_notice=messages.notice)
-
-
-def _open_indexed(target: str | None, messages: Messages) -> "hybrid.Collection":
-    collection = _open(target, messages)
-    if not collection.is_indexed:
-        raise NotIndexedError(f"{collection.roots[0]} has no index; `hybrid index` builds one")
-    return collection

@@ -17,7 +17,7 @@ _SNIPPET_LENGTH = 200
 _INDENT = (0, 0, 0, SIDE_WIDTH)
 
 
-def print_why(why: Why, shading: Shading | None) -> None:
+def print_why(why: Why, shading: Shading | None, options: list[str]) -> None:
     console = _console()
     console.print(Text(one_line(why.path if why.id == why.path else f"{why.path} [{why.id}]"), "bold"), end="\n\n")
     for verdict, standing, cause in verdict_lines(why, TERMINAL):
@@ -33,7 +33,7 @@ def print_why(why: Why, shading: Shading | None) -> None:
         console.print(
             Text.assemble((f"{'' if number else 'tried':<{SIDE_WIDTH}}", "bold"), fix_line(why, fix, TERMINAL))
         )
-        console.print(Text(" " * (SIDE_WIDTH + 2) + fix_command(fix), TERMINAL.muted), soft_wrap=True)
+        console.print(Text(" " * (SIDE_WIDTH + 2) + fix_command(fix, options), TERMINAL.muted), soft_wrap=True)
 
 
 def print_trace(strips: list[TermStrip], trace: Trace) -> None:

@@ -11,7 +11,16 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from hybrid.display.hit_text import breakdown, name_of, own_place, place_of, scorer_name, snippet
+from hybrid.display.hit_text import (
+    breakdown,
+    fused_score,
+    fusion_name,
+    name_of,
+    own_place,
+    place_of,
+    scorer_name,
+    snippet,
+)
 from hybrid.display.palette import GLYPHS, TERMINAL
 from hybrid.display.remarks import matches_text, move_text, work_text
 from hybrid.display.words import counted, fraction, number, one_line, percent, short_path, size
@@ -42,7 +51,7 @@ def print_hits(results: Results, explain: bool) -> None:
     for hit in results.hits:
         glyph = (GLYPHS[hit.found_by], TERMINAL.of(hit.found_by))
         console.print(Text.assemble(f"{hit.rank:>2} ", glyph, " ", (place_of(hit), "bold"), "  ", name_of(hit)))
-        scores = breakdown(hit, results.mode, results.settings, TERMINAL) if explain else [_score_line(hit, results)]
+        scores = breakdown(hit, results, TERMINAL) if explain else [_score_line(hit, results)]
         for line in (snippet(hit, TERMINAL, _SNIPPET_LENGTH), *scores):
             console.print(Padding(line, (0, 0, 0, 5), expand=False))
         console.print()
@@ -52,7 +61,11 @@ def print_hits(results: Results, explain: bool) -> None:
 
 
 def _score_line(hit: Hit, results: Results) -> Text:
-    parts = [Text(f"RRF {fraction(hit.score, 4)}", TERMINAL.muted)] if results.mode == "hybrid" else []
+    parts = (
+        [Text(f"{fusion_name(results.settings)} {fused_score(hit)}", TERMINAL.muted)]
+        if results.mode == "hybrid"
+        else []
+    )
     if hit.lexical:
         parts.append(
             Text(f"{scorer_name(results.settings)} #{hit.lexical.rank} {number(hit.lexical.score)}", TERMINAL.words)
@@ -80,12 +93,6 @@ def print_counts(counts: Counts) -> None:
     skipped = f" · {counts.skipped:,} skipped (see `hybrid status`)" if counts.skipped else ""
     content = f"{counted(counts.files, 'file')} · {counted(counts.passages, 'passage')}"
     print(f"{content} · vectors {percent(counts.embedded)}{skipped}")
-
-
-def print_metrics(metrics: dict[str, dict[str, float]]) -> None:
-    print(" " * 8 + "".join(f"{name:>12}" for name in metrics["hybrid"]))
-    for mode, values in metrics.items():
-        print(f"{mode:<8}" + "".join(f"{value:12.3f}" for value in values.values()))
 
 
 def print_problems(problems: list[Problem], repaired: bool) -> None:

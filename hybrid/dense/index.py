@@ -16,6 +16,7 @@ from hybrid.store.top_k import NO_FLOOR, NOTHING, Ranking
 _SCANS_PER_CANDIDATE = 190
 # With fewer, queries far from the collection's subjects miss more than one in a hundred of their best ten.
 _MIN_CANDIDATES = 1000
+_SAMPLE = 256
 
 
 class DenseIndex:
@@ -85,6 +86,17 @@ class DenseIndex:
                     return ranking
                 count *= 3
         return self._scan(query, passages, k, by_document, floor)
+
+    def deviation(self, query: Array) -> float:
+        """Of the query's cosines, over passages that are chosen by their text, so that no history changes it."""
+        cosines = self._scan(query, self._sample, len(self._sample), False, NO_FLOOR).scores
+        return max(float(cosines.std()), 1e-3)
+
+    @functools.cached_property
+    def _sample(self) -> Array:
+        keys = self.snapshot.embedding_keys[self.embedded_passages]
+        lowest = np.argpartition(keys, min(_SAMPLE, len(keys)) - 1)[:_SAMPLE]
+        return np.sort(self.embedded_passages[lowest])
 
     def _scan(self, query: Array, passages: Array, k: int, by_document: bool, floor: int) -> Ranking:
         steps = np.rint(query * QUERY_STEPS).astype(np.int16)

@@ -66,12 +66,14 @@ def lexical_cause(evidence: Evidence, placed: Placed | None, cut: Cut) -> Cause:
     if placed and placed.rank <= cut.rank:
         return FOUND
     search, missing, present = evidence.search, evidence.missing, evidence.present
+    if not evidence.asked and placed:
+        return Cause("outscored", "it meets the conditions, and those that come before it do too")
     if missing and not is_among(evidence.document, search.lexical_within):
         return Cause(
             "required_absent", f"all words must match, and it lacks {_named(missing)}{_variants(evidence, '; it has ')}"
         )
     if missing and evidence.languages:
-        shared = f"only {_named(present)} {_is_or_are(present)} in both" if present else "no word can match"
+        shared = f"only {_named(present)} {_is_or_are(present)} in both" if present else "no word matches"
         return Cause(
             "another_language", "the query is in {} and the document in {}: ".format(*evidence.languages) + shared
         )
@@ -129,9 +131,7 @@ def dense_cause(evidence: Evidence, placed: Placed | None, cut: Cut) -> Cause:
     if cosine >= cut.score:
         return Cause("diluted", f"the rest of its passage drowns a sentence that would be found alone: “{sentence}”")
     if placed.rank <= 2 * cut.rank:
-        return Cause(
-            "far_in_meaning", f"a near miss: the model finds {placed.rank - 1:,} documents closer ({distance})"
-        )
+        return Cause("far_in_meaning", f"a near miss: the model finds {placed.rank - 1:,} closer ({distance})")
     return Cause("far_in_meaning", f"the model finds {placed.rank - 1:,} documents closer in meaning ({distance})")
 
 
@@ -142,12 +142,20 @@ def fused_cause(search: Search, place: tuple[int, Candidate] | None, ahead: list
     depth = search.settings.depth
     sides = {"words": place[1].lexical, "meaning": place[1].dense} if place else {}
     counted = {name: placed.rank for name, placed in sides.items() if placed and placed.rank <= depth}
+    if 0 in search.weights:
+        silent = "meaning" if search.weights[0] else "words"
+        return Cause(
+            "outvoted", f"the weight of {silent} is 0, and the other side does not have it among its first {k}"
+        )
     if not counted:
         return Cause("below_depth", f"neither side has it in its top {depth}, which is all that the fusion takes")
     votes = " and ".join(f"#{rank} by {name}" for name, rank in counted.items())
     both = sum(bool(each.lexical and each.dense) for each in ahead)
     if len(counted) == 1 and both:
-        return Cause("outvoted", f"it is {votes} alone, and {both} of the {len(ahead)} hits have both sides' votes")
+        return Cause(
+            "outvoted",
+            f"it is {votes} alone, and {'all' if both == len(ahead) else both} of the hits have both sides' votes",
+        )
     if len(counted) == 1:
         return Cause("outvoted", f"it is {votes}, and the other side gives it no vote")
     return Cause("outvoted", f"it is {votes}, and the hits stand higher on the whole")
@@ -176,7 +184,11 @@ def _is_outranked_in_the_query_s_language(evidence: Evidence, cut: Cut) -> bool:
 
 
 def _scores_in(search: Search, asked: Asked, passage: int) -> bool:
-    return bool(search.view.lexical.explain([search.plan.clause(asked.word)], search.settings, [passage]).totals[0])
+    return bool(
+        search.view.lexical.explain(
+            [search.plan.clauses[search.plan.terms.index(asked.word)]], search.settings, [passage]
+        ).totals[0]
+    )
 
 
 def _variants(evidence: Evidence, opening: str) -> str:

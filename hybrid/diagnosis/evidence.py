@@ -15,7 +15,7 @@ from hybrid.text.analyzer import analyze, is_russian, stem
 from hybrid.text.stop_words import STOP_WORDS
 
 _PASSAGES_READ = 40  # of a longer document, the best by either side
-_OTHER_LANGUAGE_SHARE = 0.1  # a document with less of its words in a script is not in that language
+_OTHER_LANGUAGE_SHARE = 0.03  # a document with less of its words in a script is not in that language
 
 
 class Asked(NamedTuple):
@@ -35,9 +35,8 @@ class Evidence:
     @functools.cached_property
     def asked(self) -> list[Asked]:
         plan, lexical, found = self.search.plan, self.search.view.lexical, []
-        for term, clause in zip(plan.terms, plan.clauses, strict=True):
+        for term, clause, df in zip(plan.terms, plan.clauses, plan.frequencies, strict=True):
             if isinstance(term, Word) and not term.is_part:
-                df = max(lexical.document_frequencies(clause))
                 best = lexical.top([clause], self.search.settings, 1, by_document=True, within=self._within)
                 found.append(Asked(term, lexical.idf(df), df, float(best.scores.sum()), int(best.passages.sum())))
         return found
@@ -97,9 +96,9 @@ def _is_variant(asked: str, written: str) -> bool:
     shared = len(list(takewhile(lambda at: asked[at] == written[at], range(shorter))))
     if asked == written or shorter < 3 or not (asked + written).isalpha():
         return False
-    if stem(asked) == stem(written) or shared >= max(5, 0.7 * shorter, 0.55 * longer):
+    if stem(asked) == stem(written) or (is_russian(asked) and shared > 1 and lemmas_of(asked) & lemmas_of(written)):
         return True
-    if is_russian(asked) and shared >= 2 and lemmas_of(asked) & lemmas_of(written):
-        return True
+    if shared >= max(5, 0.55 * longer) and shared == shorter:
+        return True  # one word begins with all of the other
     is_close = shorter > 4 and longer - shorter < 3 and SequenceMatcher(None, asked, written).ratio() >= 0.8
     return is_close and not (is_known_word(asked) and is_known_word(written))

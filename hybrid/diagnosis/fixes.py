@@ -23,6 +23,7 @@ from hybrid.query.parser import MAX_QUERY_LENGTH
 from hybrid.query.words import read_piece
 from hybrid.search.dead_ends import without
 from hybrid.search.pipeline import Search
+from hybrid.settings import option_for
 from hybrid.text.analyzer import analyze, fold, stem
 
 _PASSAGES_READ, _WORDS_TRIED, _KEPT = 3, 3, 4
@@ -81,17 +82,14 @@ def _try(proposal: _Proposal, evidence: Evidence) -> Fix | None:
         kind=proposal.kind,
         description=proposal.description,
         query=proposal.query,
-        options=["--synonym", rule] if rule else [part for each in proposal.changes.items() for part in _option(*each)],
+        options=["--synonym", rule]
+        if rule
+        else [part for each in proposal.changes.items() for part in option_for(*each)],
         rank=place[0],
         lexical_rank=by_words.rank if by_words else None,
         synonym=rule,
         settings=settings,
     )
-
-
-def _option(name: str, value: Any) -> list[str]:
-    flag = name.replace("_", "-")
-    return [f"--{'' if value else 'no-'}{flag}"] if isinstance(value, bool) else [f"--{flag}", f"{value:g}"]
 
 
 def _rewrites(why: Why, evidence: Evidence, job: Job) -> Iterator[_Proposal]:
@@ -135,7 +133,7 @@ def _settings(why: Why, search: Search) -> Iterator[_Proposal]:
             f"trust {'words' if by_words < by_meaning else 'meaning'} more",
             {favoured: min(3 * getattr(settings, favoured), 1000) or 1},
         ),
-        (settings.rrf_constant > 5, "let one side's high rank count for more", {"rrf_constant": 5}),
+        (settings.rrf_constant > 1, "let one side's high rank count for more", {"rrf_constant": 1}),
         (settings.depth < max(by_words, by_meaning) <= 1000, "fuse deeper", {"depth": 1000}),
     ]
     if why.fused.cause != "found":
@@ -171,7 +169,9 @@ def _telling_word(evidence: Evidence) -> str:
 
 
 def _replaced(text: str, words: dict[str, str]) -> str:
+    typed = text.split()
     for token in reversed(analyze(text)):
         if token.form in words and not token.is_extra:
             text = text[: token.start] + words[token.form] + text[token.end :]
-    return " ".join(text.split())
+    pieces = (piece if piece in typed else piece.strip(".,:_").rstrip("-") for piece in text.split())
+    return " ".join(filter(None, pieces))

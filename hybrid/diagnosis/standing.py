@@ -56,7 +56,7 @@ def fused_place(search: Search, document: int) -> tuple[int, Candidate] | None:
     settings, order = search.settings, search.view.snapshot.layout.order[document]
     ranked = search.rank(settings.depth)
     if all(each.order != order for each in ranked):
-        sides: dict[Side, float] = {"lexical": settings.lexical_weight, "dense": settings.dense_weight}
+        sides: dict[Side, float] = dict(zip(("lexical", "dense"), search.weights, strict=True))
         places = ((weight, true_places(search, side, [document]).get(document)) for side, weight in sides.items())
         score = max((weight / (settings.rrf_constant + placed.rank) for weight, placed in places if placed), default=0)
         if score:  # each side is read down to where it gives less than that

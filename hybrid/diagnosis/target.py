@@ -23,10 +23,10 @@ class Target(NamedTuple):
 
 def find_target(view: View, roots: tuple[Path, ...], name: str) -> Target:
     """A path from here or from a root, the end of just one file's path, a record's id, or a path, # and an id."""
-    path, _, record = name.rpartition("#")
     found = _by_path(view, roots, name) or _by_record(view, roots, name, None)
-    if not found and path and (file := _by_path(view, roots, path)):
-        found = _by_record(view, roots, record, file.documents)
+    for at in (at for at, letter in enumerate(name) if at and letter == "#"):
+        if not found and (file := _by_path(view, roots, name[:at])):
+            found = _by_record(view, roots, name[at + 1 :], file.documents)
     if not found:
         raise HybridError(f"there is no file or record {name!r} here; give its path as a search prints it")
     return found
@@ -61,10 +61,11 @@ def _by_record(view: View, roots: tuple[Path, ...], record: str, among: list[int
     snapshot, live = view.snapshot, view.filters.live_documents
     if among is None:  # only files of records are worth reading
         files = snapshot.files_of(live)
-        among = live[np.bincount(files)[files] > 1].tolist()
+        is_jsonl = np.array([path.endswith((b".jsonl", b".ndjson")) for path in snapshot.commit.paths], np.bool_)
+        among = live[(np.bincount(files)[files] > 1) | is_jsonl[files]].tolist()
     for document in among:
         passage = int(snapshot.layout.first_passage[document])
-        if snapshot.passage(passage).document_id in (record, f"#{record}"):
+        if record and snapshot.passage(passage).document_id in (record, f"#{record}"):
             return Target(
                 split_path(os.fsdecode(snapshot.commit.paths[snapshot.file_of(passage)]), roots)[1], [document]
             )

@@ -34,7 +34,6 @@ def trace_of(search: Search, results: Results) -> Trace:
             )
         )
     _, matches = lexical.spread(clauses, settings, 1)
-    matching = np.count_nonzero(matches if within is None else matches[search.view.snapshot.passages_of(within)])
     stats = results.stats
     work = stats.passages_scored, stats.probes, stats.two_pointer_steps
-    return Trace(analysis_of(search.text, search.query), stats.latency_ms, terms, int(matching), *work)
+    return Trace(analysis_of(search.text, search.query), stats.latency_ms, terms, int(np.count_nonzero(matches)), *work)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hybrid.diagnosis.causes import FOUND, Cut, barring_cause, dense_cause, fused_cause, lexical_cause
 from hybrid.diagnosis.evidence import Evidence
 from hybrid.diagnosis.standing import Side, fused_place, own_best, true_places
-from hybrid.diagnosis.target import find_target
+from hybrid.diagnosis.target import Target
 from hybrid.findings import Verdict, Why
 from hybrid.results import Cause
 from hybrid.search.fusion import Placed
@@ -23,8 +23,7 @@ class Case(NamedTuple):
     evidence: Evidence
 
 
-def diagnose(search: Search, file: str, k: int) -> Why:
-    target = find_target(search.view, search.reader.index.shown_roots, file)
+def diagnose(search: Search, target: Target, k: int) -> Why:
     unread = Cause("not_indexed", f"it is not indexed: {target.problem}") if target.problem else None
     if not target.documents:
         verdict = Verdict.of(unread or Cause("not_indexed", "it has no text"))

@@ -4,14 +4,14 @@ from rich.text import Text
 
 from hybrid.display.palette import Palette
 from hybrid.display.words import fraction, number, one_line, printable
-from hybrid.results import Excerpt, Hit, TermScore
-from hybrid.settings import Mode, Settings
+from hybrid.results import Excerpt, Hit, Results, TermScore
+from hybrid.settings import Settings
 
 _BAR_CELLS = 8
 _MAX_TERM_WIDTH = 16
 _SNIPPET_LEAD = 30
 _BONUSES = {"proximity": "the words stand close", "name": "the query is its name or title"}
-_SOURCES = {"synonym": "synonym of {}", "typo": "for {}", "fuzzy": "near {}", "prefix": "from {}…"}
+_SOURCES = {"synonym": "synonym of {}", "typo": "for {}", "fuzzy": "near {}", "prefix": "from {}…", "kin": "akin to {}"}
 
 
 def name_of(hit: Hit) -> str:
@@ -22,6 +22,15 @@ def name_of(hit: Hit) -> str:
 
 def scorer_name(settings: Settings) -> str:
     return "TF-IDF" if settings.scorer == "tfidf" else "BM25"
+
+
+def fusion_name(settings: Settings) -> str:
+    return "RRF" if settings.fusion == "rrf" else "sum"
+
+
+def fused_score(hit: Hit) -> str:
+    """Five characters."""
+    return fraction(hit.score, 4) if hit.score < 1 else f"{hit.score:.3f}"[:5]
 
 
 def own_place(excerpt: Excerpt) -> str:
@@ -71,8 +80,8 @@ def snippet(excerpt: Excerpt, palette: Palette, length: int) -> Text:
     return line
 
 
-def breakdown(hit: Hit, mode: Mode, settings: Settings, palette: Palette, max_terms: int = 100) -> list[Text]:
-    lines = []
+def breakdown(hit: Hit, results: Results, palette: Palette, max_terms: int = 100) -> list[Text]:
+    mode, settings, lines = results.mode, results.settings, []
     if mode != "dense":
         lines += _lexical_lines(hit, settings, palette, max_terms)
     if mode != "lexical":
@@ -81,7 +90,7 @@ def breakdown(hit: Hit, mode: Mode, settings: Settings, palette: Palette, max_te
         side = "words" if hit.found_by == "meaning" else "meaning"
         lines.append(Text.assemble(("missed ", "bold"), (f"by {side}: ", palette.muted), one_line(hit.miss.message)))
     if mode == "hybrid":
-        lines.append(_fusion_line(hit, settings, palette))
+        lines.append(_fusion_line(hit, results, palette))
     if hit.reranked and hit.reranked.score is not None:
         moved = f"  was #{hit.reranked.previous_rank}"
         lines.append(Text.assemble((f"rerank #{hit.rank} {hit.reranked.score:.2f}", "bold"), (moved, palette.muted)))
@@ -157,21 +166,22 @@ def _dense_line(hit: Hit, settings: Settings, palette: Palette) -> Text:
     return line
 
 
-def _fusion_line(hit: Hit, settings: Settings, palette: Palette) -> Text:
+def _fusion_line(hit: Hit, results: Results, palette: Palette) -> Text:
+    settings, (by_words, by_meaning) = results.settings, results.weights.values()
+
+    def part(weight: float, rank: int, worth: float) -> str:
+        return f"{weight:.3g}/({settings.rrf_constant:g}+{rank})" if settings.fusion == "rrf" else fraction(worth, 4)
+
     parts = [
-        Text(f"{weight:g}/({settings.rrf_constant:g}+{side.rank})", colour)
-        if side and side.returned
-        else Text("0", palette.muted)
-        for side, weight, colour in (
-            (hit.lexical, settings.lexical_weight, palette.words),
-            (hit.dense, settings.dense_weight, palette.meaning),
-        )
+        Text(part(weight, side.rank, side.rrf), colour) if side and side.returned else Text("0", palette.muted)
+        for side, weight, colour in ((hit.lexical, by_words, palette.words), (hit.dense, by_meaning, palette.meaning))
     ]
     if (hit.pending_rrf or hit.name_rrf) and hit.lexical:
-        reason = "for its name" if hit.name_rrf else "assumed"
-        credit = f"{settings.dense_weight:g}/({settings.rrf_constant:g}+{hit.lexical.rank})"
-        parts[1] = Text(f"{credit} {reason}", palette.muted)
-    return Text.assemble(("RRF    ", "bold"), Text(" + ").join(parts), " = ", (fraction(hit.score, 4), "bold"))
+        credit = part(by_meaning, hit.lexical.rank, hit.score - hit.lexical.rrf)
+        parts[1] = Text(f"{credit} {'for its name' if hit.name_rrf else 'assumed'}", palette.muted)
+    return Text.assemble(
+        (f"{fusion_name(settings):<7}", "bold"), Text(" + ").join(parts), " = ", (fused_score(hit), "bold")
+    )
 
 
 def _bar(share: float) -> str:

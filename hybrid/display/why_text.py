@@ -60,8 +60,9 @@ def fix_line(why: Why, fix: Fix, palette: Palette) -> Text:
     return line
 
 
-def fix_command(fix: Fix) -> str:
-    return one_line(shlex.join(["hybrid", "search", fix.query, *fix.options]))
+def fix_command(fix: Fix, options: list[str]) -> str:
+    """`options` are those that it was found under."""
+    return one_line(shlex.join(["hybrid", "search", fix.query, *options, *fix.options]))
 
 
 def shaded(excerpt: Excerpt, shading: Shading | None, palette: Palette) -> Text:

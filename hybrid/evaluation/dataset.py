@@ -6,9 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from hybrid.documents.decoding import text_of
-from hybrid.documents.model import UnreadableFileError
 from hybrid.errors import HybridError
+from hybrid.store.user_files import read_lines
 
 _QRELS = ("qrels/test.tsv", "qrels/dev.tsv", "qrels/train.tsv")
 
@@ -33,16 +32,9 @@ def read_dataset(folder: Path) -> Dataset:
     return Dataset(folder / "corpus.jsonl", {key: queries[key] for key in grades}, grades)
 
 
-def _lines(path: Path) -> list[str]:
-    try:
-        return text_of(path.read_bytes()).split("\n")
-    except UnreadableFileError:
-        raise HybridError(f"{path} is not text; give a folder in BEIR's layout") from None
-
-
 def _read_queries(path: Path) -> dict[str, str]:
     queries = {}
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(read_lines(path), 1):
         if line.strip():
             try:
                 record = json.loads(line)
@@ -55,7 +47,9 @@ def _read_queries(path: Path) -> dict[str, str]:
 def _read_grades(path: Path) -> dict[str, dict[str, int]]:
     grades: dict[str, dict[str, int]] = defaultdict(dict)
     rows = [
-        (number, row) for number, row in enumerate(csv.reader(_lines(path), delimiter="\t"), 1) if "".join(row).strip()
+        (number, row)
+        for number, row in enumerate(csv.reader(read_lines(path), delimiter="\t"), 1)
+        if "".join(row).strip()
     ]
     for number, row in rows:
         try:

@@ -2,9 +2,11 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import xxhash
 
 from hybrid.documents.decoding import text_of
 from hybrid.documents.limits import MAX_TEXT_BYTES, require_within
@@ -32,10 +34,14 @@ class Synonyms(NamedTuple):
     """For the stems of what is typed, each line's list of what it stands for."""
     longest: int
     problems: list[str]
+    version: str = ""
+    """A hash of the rules' text."""
 
     def plus(self, other: "Synonyms") -> "Synonyms":
         rules = self.rules | {stems: [*self.rules.get(stems, ()), *lines] for stems, lines in other.rules.items()}
-        return Synonyms(rules, max(self.longest, other.longest), self.problems + other.problems)
+        return Synonyms(
+            rules, max(self.longest, other.longest), self.problems + other.problems, f"{self.version}+{other.version}"
+        )
 
     def find(self, words: Sequence[Word]) -> Iterator[tuple[Word, Rule]]:
         """The longest rule wins at each place. Each word of a longer rule gets all the rule's alternatives."""
@@ -75,7 +81,7 @@ def _read(path: str, stamp: int) -> Synonyms:
     return parse_synonyms(text_of(Path(path).read_bytes()).split("\n"), Path(path).name)
 
 
-def parse_synonyms(lines: Iterable[str], name: str) -> Synonyms:
+def parse_synonyms(lines: Sequence[str], name: str) -> Synonyms:
     rules: dict[Stems, list[list[Term]]] = {}
     problems = []
     for number, line in enumerate(lines, 1):
@@ -89,7 +95,12 @@ def parse_synonyms(lines: Iterable[str], name: str) -> Synonyms:
         for entry in sides[0]:
             rules.setdefault(_stems(entry), []).append(targets)
     more = [f"{name} has {len(problems) - _MAX_PROBLEMS:,} more bad lines"] if len(problems) > _MAX_PROBLEMS else []
-    return Synonyms(rules, max(map(len, rules), default=0), problems[:_MAX_PROBLEMS] + more)
+    return Synonyms(
+        rules,
+        max(map(len, rules), default=0),
+        problems[:_MAX_PROBLEMS] + more,
+        xxhash.xxh3_64_hexdigest(ascii(lines).encode()),
+    )
 
 
 def _problem(sides: list[list[str]]) -> str:

@@ -32,7 +32,7 @@ class Occurrences:
         return [token for token in self._tokens if token.stem == label]
 
     def _phrase(self, phrase: Phrase) -> list[Span]:
-        counts = list(accumulate(not token.is_extra for token in self._tokens))
+        counts = list(accumulate(int(not token.is_extra) for token in self._tokens))
         position = dict(zip(self._tokens, counts, strict=True))
         places = [{position[token]: token for token in self._matching(label)} for label in phrase.labels]
         whole: list[Span] = []

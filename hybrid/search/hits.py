@@ -20,6 +20,8 @@ COUNT_LIMIT = 10_000
 
 
 class HitBuilder:
+    candidates = 0
+
     def __init__(self, search: Search) -> None:
         self.search = search
         self._snapshot = search.view.snapshot
@@ -30,6 +32,7 @@ class HitBuilder:
         search, wanted = self.search, k
         while True:  # files that changed since they were indexed drop out, and others must take their places
             ranked = search.rank(wanted)
+            self.candidates = len(ranked)
             current = list(islice(self._current(ranked), None if compare else k))
             if len(current) >= k or len(ranked) < wanted:
                 break
@@ -72,6 +75,7 @@ class HitBuilder:
             dense_hits=dense_hits,
             stats=Stats(embedded, max(pending_files, stale_files), *search.lexical_ranking[2:], latency),
             settings=search.settings,
+            weights=dict(zip(("lexical", "dense"), search.weights, strict=True)),
             dense_off=search.dense_off,
             origin=self,
         )

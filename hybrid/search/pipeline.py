@@ -1,6 +1,8 @@
 """One query over one view: expand, restrict, ask both sides, fuse."""
 
 import contextlib
+import functools
+import math
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,9 +13,10 @@ from hybrid.compiled.jit import Array
 from hybrid.dense.index import DenseIndex
 from hybrid.errors import HybridError, ModelUnavailableError
 from hybrid.search.conditions import Conditions
-from hybrid.search.fusion import Candidate, Placed, fuse
+from hybrid.search.fusion import JUDGED_PLACES, Candidate, Placed, Vote, fuse
 from hybrid.search.plan import Plan
 from hybrid.search.reader import Reader, View
+from hybrid.search.votes import Scales, votes_of
 from hybrid.settings import MODES, Mode, Settings
 from hybrid.store.top_k import NOTHING, Ranking
 
@@ -31,6 +34,7 @@ class Search:
     dense_within: Array | None = None
     dense_off = ""
     asked_depth = 0
+    votes: tuple[Vote, Vote] | None = None
 
     def __init__(
         self,
@@ -69,6 +73,15 @@ class Search:
         """Whether only a document that has one of the terms can be found."""
         return bool(self.query.optional) and self.vector is None
 
+    @property
+    def weights(self) -> tuple[float, float]:
+        """Of the lexical and the dense side, as the last `rank` used them."""
+        return (
+            (self.votes[0].weight, self.votes[1].weight)
+            if self.votes
+            else (self.settings.lexical_weight, self.settings.dense_weight)
+        )
+
     def count_matches(self, within: Array | None, enough: int) -> int:
         """Of some documents that meet the constraints, those that match by words; counting may stop at `enough`."""
         within = self.lexical_within if within is self.dense_within else self._with_all_words(within)
@@ -87,19 +100,33 @@ class Search:
 
     def rank(self, k: int) -> list[Candidate]:
         """All that either side returned, best first: k or more where that many match."""
-        depth = self.asked_depth = max(k, self.settings.depth) if self.mode == "hybrid" else k
+        depth = self.asked_depth = max(k, self.settings.depth, JUDGED_PLACES) if self.mode == "hybrid" else k
         if self.mode != "dense":
             with self.timed("lexical"):
                 self.lexical_ranking = self.ask_lexical(depth)
         if self.mode != "lexical":
             self.dense_ranking = self._ask_dense(depth)
         with self.timed("fusion"):
-            lexical, dense = self._places(self.lexical_ranking), self._places(self.dense_ranking)
+            self._lexical, self._dense = self._places(self.lexical_ranking), self._places(self.dense_ranking)
             if self.mode == "lexical":
-                return [Candidate(order, lexical=placed, score=placed.score) for order, placed in lexical.items()]
+                return [Candidate(order, lexical=placed, score=placed.score) for order, placed in self._lexical.items()]
             if self.mode == "dense":
-                return [Candidate(order, dense=placed, score=placed.score) for order, placed in dense.items()]
-            return fuse(lexical, dense, self._is_pending, self.settings, set(self._named()))
+                return [Candidate(order, dense=placed, score=placed.score) for order, placed in self._dense.items()]
+            return self.fused(self.settings)
+
+    def fused(self, settings: Settings) -> list[Candidate]:
+        """What the sides returned to the last `rank`, fused under these settings."""
+        self.votes = votes_of(self._lexical, self._dense, self._scales, self._named, settings)
+        return fuse(*self.votes, self._is_pending, settings, self._named)
+
+    @functools.cached_property
+    def _scales(self) -> Scales:
+        lexical, dense = self.view.lexical, self.dense
+        if dense is None or self.vector is None:
+            return Scales(1.0, 1.0, 0.0)
+        idf = sum(lexical.idf(df) for df in self.plan.frequencies[: len(self.query.terms)])
+        embedded = len(dense.embedded_passages) / self.view.snapshot.text_passages
+        return Scales(math.sqrt(idf) or 1.0, dense.deviation(self.vector), embedded)
 
     @contextlib.contextmanager
     def timed(self, phase: str) -> Iterator[None]:
@@ -113,12 +140,13 @@ class Search:
         clauses = [[*self.plan.clause(word), *self.plan.keys] for word in words]
         return self.conditions.holding(clauses, within) if clauses else within
 
-    def _named(self) -> list[int]:
+    @functools.cached_property
+    def _named(self) -> set[int]:
         """As `_places` names documents."""
         if not (self.plan.keys and self.by_document):
-            return []
-        orders: list[int] = self.view.snapshot.layout.order[self.conditions.holding([self.plan.keys], None)].tolist()
-        return orders
+            return set()
+        orders = self.view.snapshot.layout.order[self.conditions.holding([self.plan.keys], None)].tolist()
+        return set(orders)
 
     def _places(self, ranking: Ranking) -> dict[int, Placed]:
         layout = self.view.snapshot.layout

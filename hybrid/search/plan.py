@@ -13,6 +13,7 @@ from hybrid.query.spelling import is_known_word
 from hybrid.query.synonyms import NO_SYNONYMS, Rule, Synonyms, load_synonyms, parse_synonyms
 from hybrid.query.tree import KEY, Filter, Phrase, Term, Word
 from hybrid.search.corrections import NOT_CORRECTED, correct
+from hybrid.search.kin import in_latin, root_of
 from hybrid.search.reader import View
 from hybrid.settings import Settings
 from hybrid.text.analyzer import fold, stem
@@ -56,10 +57,28 @@ class Plan:
         self.terms = self.query.terms
         self.clauses = [self.clause(term) for term in self.terms]
         if settings.is_full:
+            if settings.kin_weight:
+                self.clauses = [
+                    [*clause, *self._kin(term, settings.kin_weight)]
+                    for term, clause in zip(self.terms, self.clauses, strict=True)
+                ]
             favoured = self.query.favoured[:MAX_FAVOURED_PHRASES]
             self.terms = [*self.terms, *favoured]
             self.clauses += ([self._member(phrase)._replace(boost=FAVOURED_BOOST)] for phrase in favoured)
             self.keys = self.keys_of(self.query.natural_text) or self._key_of_path(self.query.natural_text)
+
+    @functools.cached_property
+    def frequencies(self) -> list[int]:
+        """Each term's df: that of its commonest member, where its kin count only if nothing else is there."""
+        own = iter(self._lexical.document_frequencies([member for clause in self.clauses for member in clause]))
+        found = [[(next(own), member.source == "kin") for member in clause] for clause in self.clauses]
+        return [
+            max((df for df, is_kin in each if not is_kin), default=0) or max(df for df, _ in each) for each in found
+        ]
+
+    @property
+    def synonyms_version(self) -> str:
+        return self._synonyms.version
 
     @property
     def notes(self) -> list[str]:
@@ -129,6 +148,17 @@ class Plan:
         return [
             key for key, names in zip(keys, (files, as_title and 0 < titles <= MAX_NAMESAKES), strict=False) if names
         ]
+
+    def _kin(self, term: Term, boost: float) -> list[Member]:
+        """They rank, but meet no condition. None has more idf than the word itself."""
+        if not (isinstance(term, Word) and term.favours_form) or term.is_stop_word:
+            return []
+        (df,), root = self._lexical.document_frequencies([Member(term)]), root_of(term)
+        members = [self._member(root)._replace(boost=boost, source="kin")] if root else []
+        if not df:
+            members += (each._replace(source="kin") for each in _spellings(term, in_latin(term, self._lexical), ""))
+        frequencies = self._lexical.document_frequencies(members)
+        return [each._replace(df=max(own, df)) for each, own in zip(members, frequencies, strict=True) if own]
 
     def _key_of_path(self, text: str) -> Clause:
         if "/" not in text or not self.keys_of(text.rpartition("/")[2], as_title=False):

@@ -42,13 +42,14 @@ class TermScores:
                 number += 1 + has_form
 
     def query_terms(self) -> list[QueryTerm]:
-        """A term's df is that of its commonest member."""
         plan, optional = self._search.plan, {*self._search.query.optional, *self._search.query.favoured}
-        frequencies = iter(self._search.view.lexical.document_frequencies([m for c in plan.clauses for m in c]))
         terms = []
-        for term, clause in zip(plan.terms, plan.clauses, strict=True):
-            df = max(next(frequencies) for _ in clause)
-            also = [each.term.form for each in clause if each.term.form != term.form and each.source != "prefix"]
+        for term, clause, df in zip(plan.terms, plan.clauses, plan.frequencies, strict=True):
+            also = [
+                each.term.form
+                for each in clause
+                if each.term.form != term.form and each.source != "prefix" and "*" not in each.term.label
+            ]
             terms.append(
                 QueryTerm(
                     term.label, term.form, df, term not in optional, field_prefix(term.fields) + term.written, also

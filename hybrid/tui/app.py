@@ -5,6 +5,7 @@ import dataclasses
 import math
 import subprocess
 import time
+from functools import partial
 from typing import ClassVar
 
 from textual.app import App, ComposeResult, SuspendNotSupported
@@ -21,6 +22,7 @@ from hybrid.results import Activity, Counts, FoundBy, Hit, Results
 from hybrid.settings import DEFAULTS, MODES, Settings
 from hybrid.tui import engine
 from hybrid.tui.bars import QueryBar, StatusBar
+from hybrid.tui.feedback import Feedback
 from hybrid.tui.help import TextScreen, keys_text, nothing_found, skipped_text, welcome
 from hybrid.tui.hit_list import HitList
 from hybrid.tui.inspector import Inspector
@@ -33,6 +35,7 @@ from hybrid.tui.themes import THEMES, palette_of
 _REFRESH_SECONDS, _VECTOR_REFRESH_SECONDS = 0.2, 2.0
 _STRIPS_HEIGHT = 32  # a lower screen starts without term strips
 _STRIP_LABELS = 46  # the columns beside a strip
+_LOG_SECONDS = 1.5  # a longer pause than any between the keys of one query
 _SETTLE_SECONDS = 0.4  # a query is settled after this long without a key
 # Explaining keeps the model busy, so it waits for a gap between keys: a longer one after typing than after a move.
 _EXPLAIN_SECONDS, _EXPLAIN_MOVED_SECONDS = 0.3, 0.08
@@ -67,6 +70,9 @@ class HybridApp(App[str]):
         Binding("ctrl+g,ctrl+п", "shade", "shade what carried the vector score", key_display="Ctrl+G"),
         Binding("ctrl+l,ctrl+д", "strips", "where each term occurs", key_display="Ctrl+L"),
         Binding("ctrl+t,ctrl+е", "trace", "what the engine did", key_display="Ctrl+T"),
+        Binding("ctrl+y,ctrl+н", "grade", "grade the hit: 3, 2, 1, 0, none", key_display="Ctrl+Y"),
+        Binding("ctrl+s,ctrl+ы", "winner", "record that a file should have won", key_display="Ctrl+S"),
+        Binding("ctrl+f,ctrl+а", "misses", "the misses among your judgments", key_display="Ctrl+F"),
         Binding("f12", "knobs", "change the ranking, live", key_display="F12"),
         Binding("tab", "step_in(1)", "the document's passages; side by side, the next list", key_display="Tab"),
         Binding("shift+tab", "step_in(-1)"),
@@ -94,7 +100,9 @@ class HybridApp(App[str]):
         self.counts: Counts | None = None
         self.activity = Activity()
         self._engine, self._examples = engine.Engine(launch, self.post_message), examples
-        self._inspector = Inspector(self, self._engine, self._search_with)
+        self._feedback = Feedback(self._engine, lambda: self._draw(hold_place=True))
+        self._settle_timer: Timer | None = None
+        self._inspector = Inspector(self, self._engine, self._feedback, self._search_with)
         self._answered: engine.Request | None = None
         self._strips: list[TermStrip] = []
         self._is_refined = self._shades = False
@@ -127,6 +135,7 @@ class HybridApp(App[str]):
         self.call_after_refresh(self._engine.start)  # the first frame comes before the heavy imports
 
     def on_unmount(self) -> None:
+        self._feedback.close()
         self._engine.close()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -139,6 +148,9 @@ class HybridApp(App[str]):
         self._typed_at, self._user_moved, self._open_when_answered = time.monotonic(), False, False
         self._engine.yield_to_typing()
         self._main.before = None
+        if self._settle_timer:
+            self._settle_timer.stop()
+        self._settle_timer = self.set_timer(_LOG_SECONDS, self._log_query)
         settings = self.request.settings
         if self._declined and not any(typed in event.value for typed in self._declined):
             settings, self._declined = dataclasses.replace(settings, typos=True), []
@@ -159,6 +171,7 @@ class HybridApp(App[str]):
 
     def on_opened(self, event: engine.Opened) -> None:
         self._query_bar.title = event.title
+        self._feedback.load()
         self._engine.search(self.request)
 
     def on_open_failed(self, event: engine.OpenFailed) -> None:
@@ -213,7 +226,6 @@ class HybridApp(App[str]):
     def on_explained(self, event: engine.Explained) -> None:
         if event.original is self.selected and self.results:
             self._preview.show(event.hit, self.results, event.shading)
-            self._inspector.remember(self.results.query)
 
     def on_inspected(self, event: engine.Inspected) -> None:
         if not event.superseded.is_set():
@@ -276,8 +288,20 @@ class HybridApp(App[str]):
         if self.results:
             self._inspector.ask_why(self.request, self.selected)
 
+    def action_grade(self) -> None:
+        if self.results and self.selected:
+            self._user_moved = True
+            self._feedback.grade(self.results, self.selected)
+
+    def action_winner(self) -> None:
+        if self.results:
+            self._inspector.ask_winner(self.request, self.selected)
+
+    def action_misses(self) -> None:
+        self._inspector.show_misses(self.request)
+
     def action_undo(self) -> None:
-        self._inspector.undo()
+        self._inspector.undo(self.request)
 
     def action_trace(self) -> None:
         if self.results:
@@ -328,6 +352,8 @@ class HybridApp(App[str]):
         if self.selected is None:
             return
         self._user_moved = True
+        if self.results:
+            self._feedback.opened(self.results, self.selected)
         try:
             self._run(*command_for(self.selected))
         except (HybridError, OSError, SuspendNotSupported) as error:
@@ -348,6 +374,10 @@ class HybridApp(App[str]):
                 pass
         if failure:
             raise failure
+
+    def _log_query(self) -> None:
+        if self.results and self._answered == self.request and not self.request.inside:
+            self._feedback.settle(self.results)
 
     def _search_with(self, query: str, settings: Settings) -> None:
         self._user_moved = False
@@ -375,6 +405,7 @@ class HybridApp(App[str]):
         results, palette = self.results, palette_of(self)
         self._query_bar.show_terms(results, self._strips)
         self._main.only = self.request.only
+        self._main.grade_of = partial(self._feedback.grade_of, results.query if results else "")
         self._query_bar.show_remarks(results, self.request.rerank)
         self._status_bar.show(self.counts, self.activity)
         if results and self.view is self._sides and not self._sides.hits_of(results):

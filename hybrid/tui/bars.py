@@ -1,10 +1,12 @@
 """The lines above and below the results."""
 
 from pathlib import Path
+from typing import ClassVar
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.suggester import SuggestionReady
 from textual.widgets import Input, Static
@@ -29,11 +31,15 @@ _MODE_NAMES = {"hybrid": "hybrid", "lexical": "words", "dense": "meaning"}
 
 
 class QueryInput(Input, inherit_bindings=False):
-    BINDINGS = Input.BINDINGS  # without those for scrolling, whose keys move through the hits
+    # Without those for scrolling, whose keys move through the hits, and without Ctrl+F.
+    BINDINGS: ClassVar[list[BindingType]] = [each for each in Input.BINDINGS if getattr(each, "key", "") != "ctrl+f"]
 
     async def on_key(self, event: events.Key) -> None:
         """Textual runs a bound key only after it has bubbled up, so in a burst of keys later letters overtake it."""
-        if not event.is_printable and (active := self.screen.active_bindings.get(event.key)):
+        if self.app.screen is not self.screen:  # an earlier key of the burst has opened another
+            event.stop().prevent_default()
+            self.app.post_message(events.Key(event.key, event.character))
+        elif not event.is_printable and (active := self.screen.active_bindings.get(event.key)):
             event.stop().prevent_default()
             await self.app.run_action(active.binding.action, active.node)
 

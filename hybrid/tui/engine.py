@@ -166,6 +166,18 @@ class Engine:
 
         self._inspections.submit(work)
 
+    def run(self, work: Callable[["hybrid.Collection"], None]) -> None:
+        """On the caller's thread, which must not be the app's."""
+        try:
+            if self._collection:
+                work(self._collection)
+        except Exception as error:
+            self._report(error)
+
+    def hand_over(self, show: Callable[[], object]) -> None:
+        """Has the app call something."""
+        self._tell(Inspected(show, threading.Event()))
+
     def stop_inspecting(self) -> None:
         self._inspections.submit(None)
 

@@ -2,58 +2,64 @@
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import App
 
 import hybrid
 from hybrid.display.engine_text import trace_lines
+from hybrid.display.miss_text import MissRow
 from hybrid.display.words import one_line
 from hybrid.errors import HybridError, describe
 from hybrid.findings import Fix, Trace
 from hybrid.results import Hit, Results
 from hybrid.settings import Settings
 from hybrid.tui.engine import Engine, Request
+from hybrid.tui.feedback import Feedback
 from hybrid.tui.help import TextScreen
 from hybrid.tui.knobs import KnobsPanel
+from hybrid.tui.miss_screen import MissScreen
 from hybrid.tui.picker import FilePicker
 from hybrid.tui.themes import palette_of
 from hybrid.tui.why_screen import SynonymScreen, WhyScreen
 
-_RECENT_QUERIES = 30
+
+class _Applied(NamedTuple):
+    before: Request
+    fix: Fix
 
 
 class Inspector:
-    def __init__(self, app: App[str], engine: Engine, search: Callable[[str, Settings], None]) -> None:
+    def __init__(
+        self, app: App[str], engine: Engine, feedback: Feedback, search: Callable[[str, Settings], None]
+    ) -> None:
         """`search` puts a query and settings on the main screen."""
-        self._app, self._engine, self._search = app, engine, search
-        self._recent: deque[str] = deque(maxlen=_RECENT_QUERIES)
-        self._undoable: list[tuple[Request, str]] = []  # what was asked before a fix, and the rule that it saved
-
-    def remember(self, query: str) -> None:
-        """A settled query. One that was only a pause on the way to it goes."""
-        while self._recent and query.startswith(self._recent[0]):
-            self._recent.popleft()
-        self._recent.appendleft(query)
+        self._app, self._engine, self._feedback, self._search = app, engine, feedback, search
+        self._applied: list[_Applied] = []
 
     def ask_why(self, request: Request, selected: Hit | None) -> None:
-        def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[dict[str, str]]:
-            roots = collection.roots
-            start = len(os.path.join(os.path.commonpath(roots) if roots[0].is_dir() else roots[0].parent, ""))
-            first = {}
-            if selected:
-                record = f"#{selected.id}" * selected.is_record
-                first = {f"{selected.file}{record}": f"{str(selected.file)[start:]}{record}"}
-            yield first | {path: path[start:] for path in collection.paths()}
+        self._pick("Why not this file?", selected, lambda file: self._show_why(request, file))
 
-        def inspect(file: str | None) -> None:
-            if file:
-                self._app.push_screen(WhyScreen(self._engine, request, file), lambda fix: self._apply(request, fix))
+    def ask_winner(self, request: Request, selected: Hit | None) -> None:
+        def record(file: str) -> None:
+            self._feedback.should_win(
+                request.query, file, lambda: self._app.notify("Recorded. Ctrl+F lists the misses.")
+            )
 
-        self._engine.inspect(find, lambda files: self._app.push_screen(FilePicker(files), inspect))
+        self._pick("Which file should have won?", selected, record)
+
+    def show_misses(self, request: Request) -> None:
+        def inspect(row: MissRow | None) -> None:
+            self._engine.stop_inspecting()
+            if row:
+                self._search(f"{row.query} ", request.settings)  # with the space, its last word is no prefix
+                if row.id:
+                    self._show_why(request._replace(query=f"{row.query} "), row.id)
+
+        self._app.push_screen(MissScreen(self._engine, request.settings), inspect)
 
     def show_trace(self, results: Results) -> None:
         def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[Trace]:
@@ -67,28 +73,45 @@ class Inspector:
         self._engine.inspect(find, show)
 
     def show_knobs(self, request: Request) -> None:
-        def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[float]:
-            yield collection.average_length()
-
         def change(settings: Settings) -> None:
             self._search(request.query, settings)
 
         def save(settings: Settings) -> None:
             self._write(lambda: hybrid.Collection.save_knobs(settings), "Saved as your defaults.")
 
-        self._engine.inspect(
-            find, lambda length: self._app.push_screen(KnobsPanel(request.settings, length, change, save))
-        )
+        def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[float]:
+            yield collection.average_length()
 
-    def undo(self) -> None:
-        if not self._undoable:
+        self._app.push_screen(panel := KnobsPanel(request.settings, change, save))
+        self._engine.inspect(find, panel.plot_for)
+
+    def undo(self, now: Request) -> None:
+        """Takes back what the last fix changed, and leaves alone what the user has changed since."""
+        if not self._applied:
             return
-        before, rule = self._undoable[-1]
+        before, fix = self._applied[-1]
+        rule, old, new = fix.synonym, vars(before.settings), vars(fix.settings)
         if not rule or self._write(
             lambda: hybrid.Collection.remove_synonym(rule, settings=before.settings), f"Removed {rule}"
         ):
-            self._undoable.pop()
-            self._search(before.query, before.settings)
+            self._applied.pop()
+            restored = {name: old[name] for name in old if old[name] != new[name] == getattr(now.settings, name)}
+            self._search(before.query if now.query == fix.query else now.query, replace(now.settings, **restored))
+
+    def _pick(self, title: str, selected: Hit | None, then: Callable[[str], None]) -> None:
+        def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[dict[str, str]]:
+            roots, first = collection.roots, {}
+            start = len(os.path.join(os.path.commonpath(roots) if roots[0].is_dir() else roots[0].parent, ""))
+            if selected:
+                record = f"#{selected.id}" * selected.is_record
+                first = {f"{selected.file}{record}": f"{str(selected.file)[start:]}{record}"}
+            yield first | {path: path[start:] for path in collection.paths()}
+
+        self._app.push_screen(picker := FilePicker(title), lambda file: then(file) if file else None)
+        self._engine.inspect(find, picker.offer)
+
+    def _show_why(self, request: Request, file: str) -> None:
+        self._app.push_screen(WhyScreen(self._engine, request, file), lambda fix: self._apply(request, fix))
 
     def _apply(self, request: Request, fix: Fix | None) -> None:
         self._engine.stop_inspecting()
@@ -100,13 +123,13 @@ class Inspector:
             if is_confirmed and self._write(
                 lambda: hybrid.Collection.save_synonym(fix.synonym, settings=fix.settings), told
             ):
-                self._undoable.append((request, fix.synonym))
-                self._search(fix.query, replace(fix.settings, extra_synonyms=request.settings.extra_synonyms))
+                self._applied.append(_Applied(request, fix))
+                self._search(fix.query, request.settings)
 
         if fix.synonym:
-            self._app.push_screen(SynonymScreen(self._engine, fix, list(self._recent)), save)
+            self._app.push_screen(SynonymScreen(self._engine, fix), save)
         else:
-            self._undoable.append((request, ""))
+            self._applied.append(_Applied(request, fix))
             self._search(fix.query, fix.settings)
 
     def _write(self, action: Callable[[], None], told: str) -> bool:

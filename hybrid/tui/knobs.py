@@ -48,14 +48,13 @@ class KnobsPanel(ModalScreen[None]):
     def __init__(
         self,
         settings: Settings,
-        average_length: float,
         on_change: Callable[[Settings], None],
         on_save: Callable[[Settings], None],
     ) -> None:
         super().__init__()
         self._settings, self._average_length, self._on_change, self._on_save = (
             settings,
-            average_length,
+            0.0,
             on_change,
             on_save,
         )
@@ -67,6 +66,10 @@ class KnobsPanel(ModalScreen[None]):
         yield box
 
     def on_mount(self) -> None:
+        self._draw()
+
+    def plot_for(self, average_length: float) -> None:
+        self._average_length = average_length
         self._draw()
 
     def action_move(self, step: int) -> None:

@@ -1,5 +1,6 @@
 """The two views of the results: one fused list, and the three lists side by side."""
 
+from collections.abc import Callable
 from functools import partial
 
 from rich.text import Text
@@ -7,7 +8,6 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from hybrid.display.hit_text import scorer_name
 from hybrid.display.palette import Palette
 from hybrid.results import FoundBy, Hit, Results
 from hybrid.settings import Mode
@@ -25,6 +25,7 @@ class MainList(Vertical):
         super().__init__()
         self._mode: Mode = "hybrid"
         self.only: FoundBy | None = None
+        self.grade_of: Callable[[Hit], int | None] = lambda _: None
         self.before: dict[object, int] | None = None  # ranks to show the moves from
         self._columns, self._legend = Static(id="columns"), Static(id="legend")
         self.active = HitList(self._row, id="hits")
@@ -38,7 +39,7 @@ class MainList(Vertical):
 
     def show(self, results: Results, hits: list[Hit], selected: Hit | None, hold_place: bool) -> None:
         palette, self._mode = palette_of(self), results.mode
-        self._columns.update(rows.main_header(results.mode, scorer_name(results.settings), palette), layout=False)
+        self._columns.update(rows.main_header(results.mode, results.settings, palette), layout=False)
         legend = rows.legend(palette, with_pending=results.stats.embedded < 1)
         self._legend.update(
             Text(f"found by {self.only} alone, and why", palette.of(self.only)) if self.only else legend, layout=False
@@ -63,7 +64,7 @@ class MainList(Vertical):
         return 2 if self.only or self.size.height >= _ROOMY_HEIGHT else 1
 
     def _row(self, hit: Hit, palette: Palette, width: int) -> list[Text]:
-        return rows.main_row(hit, palette, width, self._mode, self.before)
+        return rows.main_row(hit, palette, width, self._mode, self.before, self.grade_of(hit))
 
 
 class SideLists(Horizontal):

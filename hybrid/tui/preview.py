@@ -56,7 +56,7 @@ class Preview(Vertical):
         width = max(self.size.width - 1, 10)  # less the scrollbar
         self._lines = lines_of(hit, self._shading, palette, self.app.console, width)
         self._passage.update(Text("\n").join(self._lines))
-        scores = breakdown(hit, results.mode, results.settings, palette, max_terms=max(self.size.height // 4, 3))
+        scores = breakdown(hit, results, palette, max_terms=max(self.size.height // 4, 3))
         if self._shading:
             excerpt = hit.other if hit.other and hit.other.passage == self._shading.passage else hit
             scores.append(

@@ -2,35 +2,38 @@
 
 from rich.text import Text
 
-from hybrid.display.hit_text import name_of, own_place, snippet
+from hybrid.display.hit_text import fused_score, fusion_name, name_of, own_place, scorer_name, snippet
 from hybrid.display.palette import GLYPHS, Palette
 from hybrid.display.remarks import move_text
 from hybrid.display.words import fraction, number, one_line
 from hybrid.results import DenseSide, Hit, LexicalSide
-from hybrid.settings import Mode
+from hybrid.settings import Mode, Settings
 
 _INDENT = 5
 
 
-def main_header(mode: Mode, scorer: str, palette: Palette) -> Text:
+def main_header(mode: Mode, settings: Settings, palette: Palette) -> Text:
     return Text.assemble(
-        (f"  #   {'RRF' if mode == 'hybrid' else '':>5}", palette.muted),
-        (f"{scorer:>12}", palette.words),
+        (f"  #   {fusion_name(settings) if mode == 'hybrid' else '':>5}", palette.muted),
+        (f"{scorer_name(settings):>12}", palette.words),
         (f"{'vector':>10}", palette.meaning),
     )
 
 
-def main_row(hit: Hit, palette: Palette, width: int, mode: Mode, before: dict[object, int] | None) -> list[Text]:
+def main_row(
+    hit: Hit, palette: Palette, width: int, mode: Mode, before: dict[object, int] | None, grade: int | None
+) -> list[Text]:
     first = Text.assemble(
         (f"{hit.rank:>2} " if hit.rank else " – ", palette.muted),
         _glyph(hit, palette),
-        f" {fraction(hit.score, 4) if mode == 'hybrid' else '':>5}",
+        f" {fused_score(hit) if mode == 'hybrid' else '':>5}",
         _side(hit.lexical, 12, palette.words, palette),
         (f"{'pending':>10}", palette.muted)
         if hit.pending and not hit.dense
         else _side(hit.dense, 10, palette.meaning, palette),
         "  ",
         _move(hit, palette, before),
+        ("" if grade is None else f"{'★' * min(grade, 3) or '✗'} ", palette.both if grade else palette.problem),
         _label(hit, palette, width),
     )
     second = Text(one_line(hit.miss.message)) if hit.miss else snippet(hit, palette, max(width - _INDENT, 1))
@@ -41,7 +44,7 @@ def main_row(hit: Hit, palette: Palette, width: int, mode: Mode, before: dict[ob
 def side_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
     side = {"lexical": hit.lexical, "dense": hit.dense}.get(mode)
     if side is None:
-        rank, score = hit.rank, Text(fraction(hit.score, 4))
+        rank, score = hit.rank, Text(fused_score(hit))
     elif mode == "lexical":
         rank, score = side.rank, Text(f"{number(side.score):>5}", palette.words)
     else:

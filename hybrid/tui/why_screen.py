@@ -126,10 +126,10 @@ class SynonymScreen(ModalScreen[bool]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(False)"), Binding("enter", "save")]
 
-    def __init__(self, engine: Engine, fix: Fix, recent: list[str]) -> None:
+    def __init__(self, engine: Engine, fix: Fix) -> None:
         super().__init__()
-        self._engine, self._fix, self._queries = engine, fix, list(dict.fromkeys([fix.query, *recent]))
-        self._text, self._is_shown = Static("trying it on your recent queries…"), False
+        self._engine, self._fix, self._queries = engine, fix, [fix.query]
+        self._text, self._is_shown = Static("trying it on your judged and recent queries…"), False
 
     def compose(self) -> ComposeResult:
         box = VerticalScroll(self._text, classes="dialog")
@@ -138,6 +138,7 @@ class SynonymScreen(ModalScreen[bool]):
 
     def on_mount(self) -> None:
         def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[list[QueryChange]]:
+            self._queries = list(dict.fromkeys([" ".join(self._fix.query.split()), *collection.known_queries()]))
             yield collection.try_synonym(self._fix.synonym, self._queries, settings=self._fix.settings)
 
         self._engine.inspect(find, self._show, on_failure=lambda: self.dismiss(False))
@@ -148,7 +149,9 @@ class SynonymScreen(ModalScreen[bool]):
 
     def _show(self, changes: list[QueryChange]) -> None:
         palette, self._is_shown = palette_of(self), True
-        lines = [Text(f"It changes the first ten hits of {len(changes)} of your {len(self._queries)} recent queries.")]
+        lines = [
+            Text(f"Judged and recent queries whose first ten hits it changes: {len(changes)} of {len(self._queries)}.")
+        ]
         for change in changes:
             lines += [Text(), Text(one_line(change.query), "bold")]
             lines += (Text(one_line(f"  + {each}"), palette.both) for each in change.gained)

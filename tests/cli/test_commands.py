@@ -29,8 +29,8 @@ def test_index_search_status_check_forget(cli, folder, monkeypatch):
     ]
     assert cli("search", "auto", "coverage", "--mode", "lexical") == (1, "", "")
     assert cli("search", "rental", "-k", 1)[1] == "records.jsonl:3:car rental at airport with pickup\n"
-    explained = cli("search", "auto drivers", "--explain", "--rrf-constant", 5)[1]
-    assert all(part in explained for part in ("tf 1", "df 2", "idf 0.69", "auto ≈ car", "1/(5+1)"))
+    explained = cli("search", "auto drivers", "--explain", "--rrf-constant", 7, "--no-adaptive")[1]
+    assert all(part in explained for part in ("tf 1", "df 2", "idf 0.69", "auto ≈ car", "1/(7+1)"))
 
     report = json.loads(cli("status", "--json")[1])
     assert report.items() >= {"files": 1, "passages": 4, "embedded": 1, "segments": 1, "pending_files": 0}.items()
@@ -169,3 +169,30 @@ def test_saved_settings_are_the_defaults(cli, library, home):
         "settings"
     ]
     assert (settings["k1"], settings["b"], settings["all_words"]) == (2, 0, False)
+
+
+def test_judge_eval_tune_and_log(cli, folder, home, monkeypatch):
+    texts = {
+        f"{kind}{n}": f"w{n} " * count + "pad " * pad
+        for n in range(12)
+        for kind, count, pad in (("long", 3, 40), ("short", 1, 0))
+    }
+    monkeypatch.chdir(
+        write(folder, {"r.jsonl": records(texts), ".qrels": "".join(f"w{n} 0 long{n} 1\n" for n in range(12))})
+    )
+    cli("index", "--no-embed")
+    assert cli("eval")[0] == cli("judge", "w1")[0] == 2
+    assert cli("judge", "w1", "short1", "--grade", 0)[1] == "0  w1: r.jsonl#short1\n"
+    assert "imported 12" in cli("judge", "--import", ".qrels")[2]
+    out = cli("eval", "--misses", "-k", 1)[1]
+    assert all(part in out for part in ("recall@1000", "latency p95", "hybrid − lexical", "outweighed by length: 12"))
+    assert "not saved" in cli("tune", "--dry-run")[1]
+    assert not (home / "settings.toml").exists()
+    assert "b 0.75 → 0.3" in cli("tune")[1]
+    assert json.loads(cli("eval", "--json")[1])["hybrid"]["ndcg@10"] == 1
+
+    cli("search", "w1", "--mode", "lexical")
+    cli("log", "--off")
+    cli("search", "w2", "--mode", "lexical")
+    assert cli("log")[1].startswith("1 in ")
+    assert json.loads(cli("log", "--clear", "--json")[1])["queries"] == 0

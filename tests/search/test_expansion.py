@@ -140,7 +140,7 @@ def test_a_rare_synonym_does_not_outrank_the_typed_word(cities):
     assert (synonym.id, term.matched, term.source, term.typed) == ("automobile park", "automobile", "synonym", "car")
     assert term.idf == typed[0].lexical.terms[0].idf
     assert ids(cities, "automobile")[0] == "automobile park"
-    assert ids(cities, "автомобилями") == ["две машины"]
+    assert "две машины" in ids(cities, "автомобилями")
 
 
 def test_rules_of_several_words_and_replacements(cities):

@@ -1,13 +1,35 @@
 from hybrid import Settings
 from hybrid.search.fusion import Placed, fuse
+from hybrid.search.votes import Scales, votes_of
 
 
-def side(*documents):
-    return {document: Placed(rank, 0.0, document) for rank, document in enumerate(documents, 1)}
+def side(*documents, scores=()):
+    return {each: Placed(rank, scores[rank - 1] if scores else 0.0, each) for rank, each in enumerate(documents, 1)}
 
 
-def fused(lexical, dense, pending=(), **settings):
-    return [(each.order, each.score) for each in fuse(lexical, dense, pending.__contains__, Settings(**settings))]
+def fused(lexical, dense, pending=(), embedded=1.0, **options):
+    settings = Settings(**{"rrf_constant": 60, "adaptive": False} | options)
+    votes = votes_of(lexical, dense, Scales(2.0, 0.02, embedded), (), settings)
+    return [(each.order, each.score) for each in fuse(*votes, pending.__contains__, settings)]
+
+
+def test_the_side_whose_first_hit_stands_out_decides():
+    sure_words, flat_words = side(1, 2, 3, 4, 5, scores=[9, 3, 3, 3, 3]), side(1, 2, 3, 4, 5, scores=[3.1, 3, 3, 3, 3])
+    meaning = side(2, 1, 3, 4, 5, scores=[0.82, 0.8, 0.8, 0.8, 0.8])
+    assert (fused(sure_words, meaning, adaptive=True)[0][0], fused(flat_words, meaning, adaptive=True)[0][0]) == (1, 2)
+
+
+def test_a_first_place_among_few_vectors_counts_less():
+    assert [order for order, _ in fused(side(9), side(4), embedded=0.1)] == [9, 4]
+
+
+def test_a_sum_of_scores():
+    found = fused(side(1, 2, scores=[8, 2]), side(2, 3, scores=[0.84, 0.8]), fusion="sum")
+    assert [(order, round(score, 3)) for order, score in found] == [(1, 4), (2, 3), (3, 0)]
+
+
+def test_ranks_below_the_depth_add_to_nothing_and_follow():
+    assert fused(side(1, 2, 4), side(2, 3, 4), depth=1) == [(1, 1 / 61), (2, 1 / 61), (3, 1 / 62), (4, 1 / 63)]
 
 
 def test_agreement_beats_one_first_place():

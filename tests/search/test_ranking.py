@@ -114,3 +114,18 @@ def test_a_good_match_by_either_side_is_not_weak(library, query):
 def test_weak_by_words_alone(library):
     assert library.search("qwpoeiru zmxncb water", "lexical").weak
     assert not library.search("sourdough starter hydration", "lexical").weak
+
+
+def test_a_russian_word_s_derivatives_rank_after_it_and_meet_no_condition(folder):
+    collection = indexed(folder, {"1.txt": "испанцы пришли", "2.txt": "испанские гости", "3.txt": "прочий текст"})
+    assert ids(collection, "испанских") == ["2.txt", "1.txt"]
+    assert ids(collection, "+испанских") == ids(collection, "испанских", settings=Settings(kin_weight=0)) == ["2.txt"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"), [("докера", "Docker"), ("Гарварде", "Harvard"), ("хлоропласты", "chloroplast")]
+)
+def test_a_borrowed_word_is_found_in_latin_letters(folder, typed, written):
+    collection = indexed(folder, {"1.txt": f"about {written} here", "2.txt": "a doctor in the garden"})
+    (hit,) = collection.search(typed, "lexical", settings=Settings(typos=False)).hits
+    assert [(term.matched, term.source) for term in hit.lexical.terms] == [(written, "kin")]

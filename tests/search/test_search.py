@@ -97,7 +97,7 @@ def test_a_required_word_binds_the_dense_side_too(library):
 
 
 def test_fused_scores_follow_the_settings(library):
-    settings = Settings(rrf_constant=5, lexical_weight=2, dense_weight=0.5)
+    settings = Settings(adaptive=False, rrf_constant=5, lexical_weight=2, dense_weight=0.5)
     results = library.search("young drivers pay", k=30, settings=settings)
     for hit in results.hits:
         assert hit.score == (2 / (5 + hit.lexical.rank) if hit.lexical else 0) + 0.5 / (5 + hit.dense.rank)
@@ -143,7 +143,7 @@ def test_a_hit_without_a_vector_is_pending_and_not_ranked_down(four, folder):
     four.update(embed=False)
     results = four.search("car insurance")
     first = results.hits[0]
-    assert (first.id, first.found_by, first.dense, first.score) == ("new.txt", "pending", None, 2 / 61)
+    assert (first.id, first.found_by, first.dense, first.score) == ("new.txt", "pending", None, 2 / 6)
     assert results.stats.embedded == 0.8
     assert four.embed_hits(results.hits) == 1
     assert four.search("car insurance").hits[0].found_by == "both"

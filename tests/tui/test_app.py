@@ -53,7 +53,7 @@ async def using(folder, size=(80, 24), embed=True, **settings):
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
 async def test_typing_shows_both_sides_and_the_arithmetic(library, size):
-    async with using(library.roots[0], size) as user:
+    async with using(library.roots[0], size, adaptive=False, rrf_constant=60) as user:
         await user.press(*"auto coverage for young drivers")
         await user.sees("money/cars.md:5", "auto ≈ car", "coverage ≈ insurance", "1/(60+2) + 1/(60+1) = .0325")
         await user.sees("tf 1", "idf 2.82", "Полис ОСАГО", "◆", "◐", "3 matches", "32 files", "vectors 100%")

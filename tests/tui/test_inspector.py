@@ -23,8 +23,8 @@ async def test_why_not_this_file_then_a_fix_and_its_undoing(library):
 
 async def test_saving_a_synonym_shows_what_it_changes_and_can_be_undone(library, home):
     async with using(library.roots[0], (120, 40)) as user:
-        await user.asks("coverage price ")
-        await user.sees("coverage ≈ insurance")
+        await user.asks("coverage ")
+        await user.until(lambda: library.known_queries() == ["coverage"])
         await user.asks("auto coverage ")
         await user.press("f3")
         await user.sees("Why not this file?")
@@ -33,7 +33,7 @@ async def test_saving_a_synonym_shows_what_it_changes_and_can_be_undone(library,
         while "▌synonym: coverage" not in user.screen():
             await user.press("down")
         await user.press("enter")
-        await user.sees("of your 2 recent queries", "coverage price")
+        await user.sees("it changes: 2 of 2")
         assert not (home / "synonyms.txt").exists()
         await user.press("enter")
         await user.sees("coverage|insurance")
@@ -64,7 +64,7 @@ async def test_disagreements_have_true_ranks_and_causes(library):
         await user.press("f2")
         await user.sees("/10 shared")
         await user.press("ctrl+o")
-        await user.sees("found by words alone", "documents closer")
+        await user.sees("found by words alone", "closer")
         await user.press("ctrl+o")
         await user.sees("found by meaning alone", "none of the query's words", "missed by words")
         await user.press("ctrl+o")
@@ -96,3 +96,22 @@ async def test_knobs_move_the_hits_and_are_saved(folder):
         assert saved_settings() == Settings(b=0)
         await user.press("r")
         await user.sees("‹ 0.75 ›", "=   short.txt")
+
+
+async def test_grades_the_winner_and_the_miss_report(library, monkeypatch):
+    monkeypatch.setenv("EDITOR", "true")
+    monkeypatch.delenv("VISUAL", raising=False)
+    async with using(library.roots[0], (120, 40)) as user:
+        await user.asks("sourdough starter ")
+        await user.press("ctrl+y", "ctrl+y")
+        await user.sees("★★ Sourdough")
+        await user.press("enter", "ctrl+s", *"outage", "enter")
+        await user.until(lambda: len(library.judgments()) == 2)
+        judged = [(each.id, each.grade, each.should_win) for each in library.judgments()]
+        assert judged == [("kitchen/sourdough.md", 2, False), ("work/outage.md", 3, True)]
+        assert library.log_report().opens_by_position == {1: 1}
+
+        await user.press("escape", "ctrl+f")
+        await user.sees("1 by both", "missed by words, no common word: 1")
+        await user.press("enter")
+        await user.sees("work/outage.md for “sourdough starter", "none of the query's words")
