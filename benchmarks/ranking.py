@@ -3,7 +3,8 @@
     python -m benchmarks.ranking --judged FOLDER... --short FOLDER... [--tuning | --all] [--passages] [--rerank]
         [--reference]
 
---judged takes sets in BEIR's layout. --short takes the corpora that benchmarks/short_queries has files for.
+--judged takes sets in BEIR's layout. --reference and --rerank, which take minutes, print their own tables alone.
+--short takes the corpora that benchmarks/short_queries has files for.
 The defaults were chosen on every other query (--tuning); the rest are reported, or with --all both.
 """
 
@@ -262,7 +263,7 @@ def main():
         [short_set(each, half) for each in arguments.short],
     )
     for title, sets in (("Judged sets", judged), ("Short queries", short)):
-        if sets:
+        if sets and not (arguments.reference or arguments.rerank):
             rows = [*(row(label, sets, settings) for label, settings in VARIANTS.items()), *partly_embedded_rows(sets)]
             table(
                 title,

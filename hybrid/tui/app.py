@@ -1,15 +1,11 @@
 """The app: keys and answers come in, and the widgets are told what to show."""
 
-import contextlib
 import dataclasses
 import math
-import subprocess
 import time
 from functools import partial
-from typing import ClassVar
 
 from textual.app import App, ComposeResult, SuspendNotSupported
-from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.screen import ModalScreen, Screen
 from textual.timer import Timer
@@ -26,8 +22,9 @@ from hybrid.tui.feedback import Feedback
 from hybrid.tui.help import TextScreen, keys_text, nothing_found, skipped_text, welcome
 from hybrid.tui.hit_list import HitList
 from hybrid.tui.inspector import Inspector
+from hybrid.tui.keys import KEYS
 from hybrid.tui.lists import MainList, SideLists
-from hybrid.tui.opener import command_for
+from hybrid.tui.opener import command_for, run_command
 from hybrid.tui.preview import Preview
 from hybrid.tui.themes import THEMES, palette_of
 
@@ -53,39 +50,7 @@ class HybridApp(App[str]):
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (160, "-wide")]  # noqa: RUF012
 
-    # Function keys work under any keyboard layout. Those with a key_display are listed by F1.
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,ctrl+n,ctrl+т", "move(1)", "next or previous hit", key_display="↓ ↑"),
-        Binding("up,ctrl+p,ctrl+з", "move(-1)"),
-        Binding("pagedown", "page(1)", "a page of hits", key_display="PgDn PgUp"),
-        Binding("pageup", "page(-1)"),
-        Binding("shift+down", "scroll_passage(3)", "scroll the passage", key_display="Shift+↓ ↑"),
-        Binding("shift+up", "scroll_passage(-3)"),
-        Binding("enter", "open", "open in $EDITOR at the line, or in the system's viewer", key_display="Enter"),
-        Binding("f1", "help", "this help", key_display="F1"),
-        Binding("f2", "sides", "words, meaning and fused lists side by side", key_display="F2"),
-        Binding("ctrl+o,ctrl+щ", "only", "the hits that only words, or only meaning, found", key_display="Ctrl+O"),
-        Binding("f3", "why", "why not this file? Causes, and fixes to apply", key_display="F3"),
-        Binding("ctrl+z,ctrl+я", "undo", "undo a fix", key_display="Ctrl+Z"),
-        Binding("ctrl+g,ctrl+п", "shade", "shade what carried the vector score", key_display="Ctrl+G"),
-        Binding("ctrl+l,ctrl+д", "strips", "where each term occurs", key_display="Ctrl+L"),
-        Binding("ctrl+t,ctrl+е", "trace", "what the engine did", key_display="Ctrl+T"),
-        Binding("ctrl+y,ctrl+н", "grade", "grade the hit: 3, 2, 1, 0, none", key_display="Ctrl+Y"),
-        Binding("ctrl+s,ctrl+ы", "winner", "record that a file should have won", key_display="Ctrl+S"),
-        Binding("ctrl+f,ctrl+а", "misses", "the misses among your judgments", key_display="Ctrl+F"),
-        Binding("f12", "knobs", "change the ranking, live", key_display="F12"),
-        Binding("tab", "step_in(1)", "the document's passages; side by side, the next list", key_display="Tab"),
-        Binding("shift+tab", "step_in(-1)"),
-        Binding("f4", "mode", "search by both, by words, or by meaning", key_display="F4"),
-        Binding("f5", "all_words", "match any word or all words", key_display="F5"),
-        Binding("f6", "pause", "pause or resume embedding", key_display="F6"),
-        Binding("f7", "switch_theme", "light or dark", key_display="F7"),
-        Binding("f8", "skipped", "the files that were skipped, and why", key_display="F8"),
-        Binding("f9", "take_offer", "decline a correction, or drop what finds nothing", key_display="F9"),
-        Binding("ctrl+r,ctrl+к", "rerank", "reorder the first hits with a cross-encoder", key_display="Ctrl+R"),
-        Binding("escape", "back", "step back, or clear the query", key_display="Esc"),
-        Binding("ctrl+c,ctrl+q,ctrl+с,ctrl+й", "quit", "quit", key_display="Ctrl+C", priority=True),
-    ]
+    BINDINGS = KEYS
 
     def __init__(
         self, launch: engine.Launch, settings: Settings = DEFAULTS, theme: str = "dark", examples: tuple[str, ...] = ()
@@ -332,7 +297,7 @@ class HybridApp(App[str]):
         self._preview.redraw()
 
     def action_help(self) -> None:
-        self.push_screen(TextScreen("Keys", keys_text(self.BINDINGS, palette_of(self))))
+        self.push_screen(TextScreen("Keys", keys_text(KEYS, palette_of(self))))
 
     def action_skipped(self) -> None:
         self._engine.list_skipped()
@@ -355,25 +320,9 @@ class HybridApp(App[str]):
         if self.results:
             self._feedback.opened(self.results, self.selected)
         try:
-            self._run(*command_for(self.selected))
+            run_command(self, *command_for(self.selected))
         except (HybridError, OSError, SuspendNotSupported) as error:
             self.notify(one_line(describe(error)), severity="error", markup=False)
-
-    def _run(self, arguments: list[str], takes_terminal: bool) -> None:
-        if not takes_terminal:
-            nowhere = subprocess.DEVNULL
-            subprocess.Popen(arguments, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
-            return
-        failure = None
-        with contextlib.nullcontext() if self.is_headless else self.suspend():
-            try:  # an exception that left this block would leave the terminal suspended
-                subprocess.run(arguments, check=False)
-            except OSError as error:
-                failure = error
-            except KeyboardInterrupt:
-                pass
-        if failure:
-            raise failure
 
     def _log_query(self) -> None:
         if self.results and self._answered == self.request and not self.request.inside:

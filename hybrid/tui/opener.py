@@ -1,5 +1,6 @@
 """Chooses the program that opens a hit. Commands are argument lists, and paths are absolute: never shell text."""
 
+import contextlib
 import os
 import shlex
 import shutil
@@ -7,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
+
+from textual.app import App
 
 from hybrid.errors import HybridError
 from hybrid.results import Hit
@@ -72,3 +75,20 @@ def _system_viewer() -> str | None:
     has_desktop = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     name = {"darwin": "open", "win32": "explorer"}.get(sys.platform, "xdg-open" if has_desktop else "")
     return shutil.which(name) if name else None
+
+
+def run_command(app: App[str], arguments: list[str], takes_terminal: bool) -> None:
+    if not takes_terminal:
+        nowhere = subprocess.DEVNULL
+        subprocess.Popen(arguments, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+        return
+    failure = None
+    with contextlib.nullcontext() if app.is_headless else app.suspend():
+        try:  # an exception that left this block would leave the terminal suspended
+            subprocess.run(arguments, check=False)
+        except OSError as error:
+            failure = error
+        except KeyboardInterrupt:
+            pass
+    if failure:
+        raise failure

@@ -15,7 +15,7 @@ _PROSE = {".md", ".markdown", ".rst", ".txt", ".org", ".tex", ".pdf", ".djvu", "
 
 def lines_of(hit: Hit, shading: Shading | None, palette: Palette, console: Console, width: int) -> list[Text]:
     is_prose = hit.file.suffix.lower() in _PROSE
-    lines = _wrap(shaded(hit, shading, palette), is_prose, console, width)
+    lines = wrapped(shaded(hit, shading, palette), is_prose, console, width)
     if hit.other:
         by_words = hit.lexical is not None and hit.lexical.passage == hit.other.passage
         side, colour = ("words", palette.words) if by_words else ("meaning", palette.meaning)
@@ -24,7 +24,7 @@ def lines_of(hit: Hit, shading: Shading | None, palette: Palette, console: Conso
         lines += [
             Text(),
             Text(f"── {label} ──", colour),
-            *_wrap(shaded(hit.other, shading, palette), is_prose, console, width),
+            *wrapped(shaded(hit.other, shading, palette), is_prose, console, width),
         ]
     return lines
 
@@ -42,7 +42,7 @@ def best_view(lines: list[Text], palette: Palette, height: int) -> int:
     )
 
 
-def _wrap(text: Text, is_prose: bool, console: Console, width: int) -> list[Text]:
+def wrapped(text: Text, is_prose: bool, console: Console, width: int) -> list[Text]:
     """Keeps indents. Prose that its author wrapped wider than the pane is joined first, or it would come out ragged."""
     text.expand_tabs(8)
     paragraphs: list[tuple[int, Text]] = []

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator
 from typing import ClassVar
 
-from rich.padding import Padding
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -18,6 +17,7 @@ from hybrid.display.why_text import SIDE_WIDTH, all_fixes, fix_line, shaded, sha
 from hybrid.display.words import one_line
 from hybrid.findings import Fix, QueryChange, Shading, Why
 from hybrid.tui.engine import Engine, Request
+from hybrid.tui.passage_lines import wrapped
 from hybrid.tui.themes import palette_of
 
 _SHOWN_HITS = 10
@@ -100,9 +100,8 @@ class WhyScreen(ModalScreen[Fix | None]):
                 shading_summary(passage, self._shading, palette) if self._shading else Text("shading…", palette.muted)
             )
             heading = Text.assemble(("Best by meaning  ", palette.meaning), summary)
-            self._passage.update(
-                Padding(Text("\n").join([heading, shaded(passage, self._shading, palette)]), (1, 0, 0, 0))
-            )
+            text = wrapped(shaded(passage, self._shading, palette), True, self.app.console, width + SIDE_WIDTH)
+            self._passage.update(Text("\n").join([Text(), heading, *text]))
 
         fixes = all_fixes(why)
         rows = [
