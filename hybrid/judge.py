@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from hybrid.child import JobOverError
 from hybrid.diagnosis.target import find_target
 from hybrid.errors import HybridError
-from hybrid.evaluation.judgments import BEST_GRADE, editing, judged_id, judgment_of, locate_judgments, normal_query
+from hybrid.evaluation.following import locate_judgments
+from hybrid.evaluation.judgments import BEST_GRADE, editing, judged_id, judgment_of, normal_query
 from hybrid.evaluation.query_log import QueryLog
 from hybrid.findings import Judgment, LogReport, MissReport, Tuning
 from hybrid.indexing.repair import healing
@@ -38,7 +39,12 @@ class Judge(Searcher):
         """Grade a hit, a file or a record for a query, from 0 (not relevant) to 3; None takes the grade back."""
         if not query.strip() or not (grade is None or (type(grade) is int and 0 <= grade <= BEST_GRADE)):
             raise HybridError(f"a judgment needs a query, and a grade from 0 to {BEST_GRADE}")
-        self.judgments()  # so that one of a file that has moved is replaced
+        known = self.judgments(query)  # also follows a file that has moved, so that its judgment is replaced
+        gone = [each for each in known if not each.is_indexed and subject in (each.id, each.file, Path(each.file))]
+        if gone and grade is None:
+            with editing() as judgments:
+                judgments.pop((gone[0].query, gone[0].file, gone[0].record), None)
+            return
         if isinstance(subject, Hit):
             view, document = subject.origin.document_of(subject)
         else:
@@ -107,7 +113,7 @@ class Judge(Searcher):
         bench = self._bench(self._job())
         found = run_queries(bench, settings, k, self._job())
         for mode, run in found.rankings.items() if runs is not None else ():
-            write_run(Path(runs or ".", f"{mode}.trec"), run)
+            write_run(Path(runs or ".", f"{mode}.trec"), run, by_text=not bench.is_plain)
         return summarize(bench, found, k, exponential)
 
     def miss_report(

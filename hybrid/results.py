@@ -230,6 +230,8 @@ class Results:
     """While typing: the index's commonest words that begin with the unfinished one."""
     completed: str
     """The query with the first of those, if there are any."""
+    settled: str
+    """The query as it is judged: completed, if it ends in half a word."""
     matches: Matches | None
     """None in a search by meaning alone, or inside a document."""
     weak: bool

@@ -52,11 +52,11 @@ def tune(arguments: Namespace, messages: Messages) -> int:
 
 
 def judge(arguments: Namespace, messages: Messages) -> int:
-    if bool(arguments.query) != bool(arguments.file):
+    if bool(arguments.query or arguments.remove) != bool(arguments.file):
         raise HybridError("give a query and then a file, as in: hybrid judge 'tax refund' letter.pdf")
     with open_indexed(arguments.target, messages) as collection:
         if arguments.query or arguments.import_from:
-            collection.catch_up(embed=False)
+            collection.update(embed=False)
         if arguments.query:
             collection.judge(arguments.query, arguments.file, None if arguments.remove else arguments.grade)
         if arguments.import_from:

@@ -8,7 +8,8 @@ import numpy as np
 from hybrid.compiled.jit import Array
 from hybrid.errors import HybridError
 from hybrid.evaluation.dataset import Dataset
-from hybrid.evaluation.judgments import Stored, judged_id, locate_judgments
+from hybrid.evaluation.following import locate_judgments
+from hybrid.evaluation.judgments import Stored, judged_id
 from hybrid.evaluation.trec import scored
 from hybrid.progress import Job
 from hybrid.search.fusion import Candidate

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hybrid.errors import HybridError
+from hybrid.evaluation.judgments import FOREIGN_GRADES
 from hybrid.store.user_files import read_lines
 
 _QRELS = ("qrels/test.tsv", "qrels/dev.tsv", "qrels/train.tsv")
@@ -38,8 +39,8 @@ def _read_queries(path: Path) -> dict[str, str]:
         if line.strip():
             try:
                 record = json.loads(line)
-                queries[str(record["_id"] if "_id" in record else record["id"])] = str(record["text"])
-            except (ValueError, KeyError, TypeError):
+                queries[str(record["_id"] if "_id" in record else record["id"])] = record["text"].strip()
+            except (ValueError, KeyError, TypeError, AttributeError):
                 raise HybridError(f'{path}, line {number}: expected {{"_id": …, "text": …}}') from None
     return queries
 
@@ -54,6 +55,8 @@ def _read_grades(path: Path) -> dict[str, dict[str, int]]:
     for number, row in rows:
         try:
             query, document, grade = (cell.strip() for cell in row if cell.strip())
+            if int(grade) not in FOREIGN_GRADES:
+                raise ValueError
             grades[query][document] = int(grade)
         except ValueError:
             if number != rows[0][0] or row[-1].strip()[-1:].isdigit():  # the first row may be a header

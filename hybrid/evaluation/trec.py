@@ -7,9 +7,11 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from hybrid.errors import HybridError
+from hybrid.evaluation.judgments import FOREIGN_GRADES
 from hybrid.store.user_files import read_lines, write_user_file
 
 _UNSAFE = re.compile(r"\s|%(?=[0-9A-Fa-f]{2})")
+_TEXT_MARK = "q="  # starts an id that is the query's own text
 
 
 class Qrel(NamedTuple):
@@ -21,7 +23,10 @@ class Qrel(NamedTuple):
 def write_qrels(path: Path, qrels: Iterable[Qrel]) -> None:
     """A query's id is its text, so the file stands alone."""
     write_user_file(
-        path, "".join(f"{_one_word(query)} 0 {_one_word(document)} {grade}\n" for query, document, grade in qrels)
+        path,
+        "".join(
+            f"{_TEXT_MARK}{_one_word(query)} 0 {_one_word(document)} {grade}\n" for query, document, grade in qrels
+        ),
     )
 
 
@@ -35,23 +40,26 @@ def read_qrels(path: Path, topics: Path | None) -> Iterator[tuple[str, Qrel]]:
     for place, line in _lines(path):
         try:
             query, _, document, grade = line.split()
-            qrel = Qrel(texts[query] if topics else unquote(query), unquote(document), int(grade))
+            qrel = Qrel(
+                texts[query] if topics else unquote(query.removeprefix(_TEXT_MARK)), unquote(document), int(grade)
+            )
         except ValueError:
             raise HybridError(f"{place}: expected a query, 0, a document and a whole grade") from None
         except KeyError:
             raise HybridError(f"{place}: the query {query!r} is not in {topics}; add it there") from None
-        if not topics and query.isdigit() and len(query) < 4:
-            raise HybridError(
-                f"{place}: {query} looks like a query's number; name the file of their texts with --queries"
-            )
+        if not (topics or query.startswith(_TEXT_MARK)):
+            raise HybridError(f"{place}: {query} is only a query's id; name the file of their texts with --queries")
+        if qrel.grade not in FOREIGN_GRADES or not qrel.query.strip():
+            raise HybridError(f"{place}: expected a query's text, and a grade from -10 to 100")
         yield place, qrel
 
 
-def write_run(path: Path, run: dict[str, list[str]]) -> None:
+def write_run(path: Path, run: dict[str, list[str]], by_text: bool) -> None:
     with path.open("w", encoding="utf-8") as file:
         for query, documents in run.items():
+            name = _TEXT_MARK * by_text + _one_word(query)
             for rank, (document, score) in enumerate(scored(documents).items(), 1):
-                file.write(f"{_one_word(query)} Q0 {_one_word(document)} {rank} {score} {path.stem}\n")
+                file.write(f"{name} Q0 {_one_word(document)} {rank} {score} {path.stem}\n")
 
 
 def scored(documents: list[str]) -> dict[str, float]:

@@ -66,6 +66,7 @@ class HitBuilder:
             corrections=list(search.plan.corrected.corrections),
             completions=search.plan.completions,
             completed=search.plan.completed(search.text),
+            settled=search.plan.settled(search.text),
             matches=matches,
             weak=weak,
             dead_ends=dead_ends,

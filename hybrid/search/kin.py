@@ -4,10 +4,12 @@ import functools
 from weakref import WeakKeyDictionary
 
 from hybrid.lexical.index import LexicalIndex, Neighbour
+from hybrid.query.spelling import is_known_word
 from hybrid.query.transliteration import latin_spellings, sounds_alike
 from hybrid.query.tree import ANY_FIELD, Word
 
 _SHORTEST_ROOT, _ROOT_SHARE = 5, 0.7
+_SHORTEST_NAME, _SHORTEST_WORD = 3, 5  # short everyday words resemble English ones by chance: файл and fail
 _MAX_SPELLINGS, _REMEMBERED = 3, 2000
 
 _known: WeakKeyDictionary[LexicalIndex, dict[str, list[Neighbour]]] = WeakKeyDictionary()  # typing repeats words
@@ -27,9 +29,12 @@ def in_latin(word: Word, lexical: LexicalIndex) -> list[Neighbour]:
     known = _known.setdefault(lexical, {})
     if word.form not in known:
         near: list[Neighbour] = []
-        for spelling in latin_spellings(word.label) | latin_spellings(word.form):
-            if len(spelling) > 2 and spelling.isascii():
-                similar = lexical.similar_words(spelling, ANY_FIELD, 1 if len(spelling) < 6 else 2, spelling[0])
+        shortest = _SHORTEST_WORD if is_known_word(word.form) else _SHORTEST_NAME
+        for russian in {each for each in (word.label, word.form) if len(word.label) >= shortest}:
+            for spelling in filter(str.isascii, latin_spellings(russian)):
+                similar = lexical.similar_words(
+                    spelling, ANY_FIELD, 1 if len(russian) < shortest + 2 else 2, spelling[:1]
+                )
                 near += (each for each in similar if each.form.isalpha() and sounds_alike(spelling, each.form))
         nearest: dict[str, Neighbour] = {}
         for each in sorted(near, key=lambda each: (each.edits, -each.df, each.form)):

@@ -22,6 +22,7 @@ MAX_FUZZY_WORDS = 50
 MAX_FAVOURED_PHRASES = 16
 MAX_NAMESAKES = 10  # a title that more documents share, such as Introduction, is a word and not a name
 SHORTEST_PREFIX = 2
+MOST_KIN_PER_WORD = 10  # a root that is commoner still is a word of its own, as программа is beside программист
 
 # What a match is worth, against one of the typed word.
 SYNONYM_BOOST = 0.9
@@ -93,7 +94,11 @@ class Plan:
     @property
     def natural_text(self) -> str:
         """For the model, which makes little of half a word, and so gets the likeliest whole one."""
-        text, word = self.query.natural_text, self.query.unfinished
+        return self.settled(self.query.natural_text)
+
+    def settled(self, text: str) -> str:
+        """Completed, unless it ends in a whole word."""
+        word = self.query.unfinished
         if not (word and self.completions):
             return text
         is_indexed = self._lexical.document_frequencies([Member(word._replace(label=f"={word.form}"))])[0]
@@ -158,7 +163,8 @@ class Plan:
         if not df:
             members += (each._replace(source="kin") for each in _spellings(term, in_latin(term, self._lexical), ""))
         frequencies = self._lexical.document_frequencies(members)
-        return [each._replace(df=max(own, df)) for each, own in zip(members, frequencies, strict=True) if own]
+        kept = zip(members, frequencies, strict=True)
+        return [each._replace(df=max(own, df)) for each, own in kept if own and not 0 < MOST_KIN_PER_WORD * df < own]
 
     def _key_of_path(self, text: str) -> Clause:
         if "/" not in text or not self.keys_of(text.rpartition("/")[2], as_title=False):

@@ -250,17 +250,18 @@ class HybridApp(App[str]):
         self._ask(self.request._replace(compare=True, mode="hybrid", inside=None, only=only))
 
     def action_why(self) -> None:
-        if self.results:
-            self._inspector.ask_why(self.request, self.selected)
+        if (typed := self._query_bar.input.value).strip():
+            self._inspector.ask_why(self.request._replace(query=typed), self.selected)
 
     def action_grade(self) -> None:
-        if self.results and self.selected:
+        if self.results and self.selected and self.results.query == self._query_bar.input.value:
             self._user_moved = True
             self._feedback.grade(self.results, self.selected)
 
     def action_winner(self) -> None:
-        if self.results:
-            self._inspector.ask_winner(self.request, self.selected)
+        typed, results = self._query_bar.input.value, self.results  # in a burst of keys, the search is behind
+        if typed.strip():
+            self._inspector.ask_winner(results.settled if results and results.query == typed else typed, self.selected)
 
     def action_misses(self) -> None:
         self._inspector.show_misses(self.request)
@@ -354,7 +355,7 @@ class HybridApp(App[str]):
         results, palette = self.results, palette_of(self)
         self._query_bar.show_terms(results, self._strips)
         self._main.only = self.request.only
-        self._main.grade_of = partial(self._feedback.grade_of, results.query if results else "")
+        self._main.grade_of = partial(self._feedback.grade_of, results.settled if results else "")
         self._query_bar.show_remarks(results, self.request.rerank)
         self._status_bar.show(self.counts, self.activity)
         if results and self.view is self._sides and not self._sides.hits_of(results):

@@ -41,7 +41,7 @@ class Feedback:
         """3, 2, 1, 0, and then no grade."""
 
         def judge(collection: "hybrid.Collection") -> None:
-            collection.judge(results.query, hit, _NEXT_GRADE.get(self.grade_of(results.query, hit)))
+            collection.judge(results.settled, hit, _NEXT_GRADE.get(self.grade_of(results.settled, hit)))
 
         self._write(judge, reloads=True)
 

@@ -43,11 +43,9 @@ class Inspector:
     def ask_why(self, request: Request, selected: Hit | None) -> None:
         self._pick("Why not this file?", selected, lambda file: self._show_why(request, file))
 
-    def ask_winner(self, request: Request, selected: Hit | None) -> None:
+    def ask_winner(self, query: str, selected: Hit | None) -> None:
         def record(file: str) -> None:
-            self._feedback.should_win(
-                request.query, file, lambda: self._app.notify("Recorded. Ctrl+F lists the misses.")
-            )
+            self._feedback.should_win(query, file, lambda: self._app.notify("Recorded. Ctrl+F lists the misses."))
 
         self._pick("Which file should have won?", selected, record)
 

@@ -178,7 +178,7 @@ def test_judge_eval_tune_and_log(cli, folder, home, monkeypatch):
         for kind, count, pad in (("long", 3, 40), ("short", 1, 0))
     }
     monkeypatch.chdir(
-        write(folder, {"r.jsonl": records(texts), ".qrels": "".join(f"w{n} 0 long{n} 1\n" for n in range(12))})
+        write(folder, {"r.jsonl": records(texts), ".qrels": "".join(f"q=w{n} 0 long{n} 1\n" for n in range(12))})
     )
     cli("index", "--no-embed")
     assert cli("eval")[0] == cli("judge", "w1")[0] == 2

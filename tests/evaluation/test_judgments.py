@@ -46,6 +46,44 @@ def test_a_copy_elsewhere_takes_nothing_and_a_deleted_file_s_judgment_stays(fold
     (folder / "a.txt").unlink()
     collection.update(embed=False)
     assert [(each.id, each.is_indexed) for each in collection.judgments()] == [("a.txt", False)]
+    collection.judge("q", "a.txt", None)
+    assert collection.judgments() == []
+
+
+def test_swapped_files_keep_their_own(folder):
+    collection = indexed(folder, {"a.txt": "apples grow", "b.txt": "ships sail"})
+    collection.judge("q", "a.txt", 3)
+    collection.judge("q", "b.txt", 0)
+    assert graded(indexed(folder, {"a.txt": "ships sail", "b.txt": "apples grow"})) == {
+        ("q", "b.txt"): 3,
+        ("q", "a.txt"): 0,
+    }
+
+
+def test_no_namesake_template_or_backup_takes_a_judgment(folder):
+    files = {"tax/README.md": "taxes", "cats/README.md": "cats", "one.md": f"{LONG} Ivanov", "two.md": f"{LONG} Smith"}
+    collection = indexed(folder, files | {"report.txt": "apples and pears"})
+    for name in ("tax/README.md", "one.md", "report.txt"):
+        collection.judge("q", name)
+    for name in ("tax/README.md", "one.md"):
+        (folder / name).unlink()
+    collection = indexed(folder, {"backup.txt": "apples and pears", "report.txt": "apples and pears, and plums"})
+    assert graded(collection) == {("q", "report.txt"): 3}
+    assert graded(indexed(folder, files)).keys() == {("q", "tax/README.md"), ("q", "one.md"), ("q", "report.txt")}
+
+
+def test_an_unplugged_folder_keeps_its_judgments(folder, tmp_path):
+    indexed(folder, {"a.txt": "text"}).judge("q", "a.txt")
+    copy = indexed(shutil.copytree(folder, tmp_path / "copy"))
+    away = folder.rename(tmp_path / "away")
+    copy.judge("q", "a.txt", None)
+    assert copy.judgments() == []
+    assert graded(indexed(away.rename(folder))) == {("q", "a.txt"): 3}
+
+
+def test_a_record_without_an_id_is_followed_by_its_text(folder):
+    indexed(folder, {"r.jsonl": '{"text": "apples"}\n'}).judge("q", "r.jsonl#1")
+    assert graded(indexed(folder, {"r.jsonl": '{"text": "lava"}\n{"text": "apples"}\n'})) == {("q", "r.jsonl#2"): 3}
 
 
 def test_a_bad_line_is_named_and_nothing_is_overwritten(folder, home):
@@ -77,9 +115,10 @@ def test_qrels_go_out_and_in(folder, home, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("car 0 d1 1\ncar 0 d9 1", "line 2: there is no file or record 'd9'"),
+        ("q=car 0 d1 1\nq=car 0 d9 1", "line 2: there is no file or record 'd9'"),
         ("car d1 1", "line 1: expected"),
         ("7 0 d1 1", "--queries"),
+        ("q=car 0 d1 999", "a grade from"),
     ],
 )
 def test_bad_qrels_are_named_and_none_is_taken(folder, tmp_path, text, message):

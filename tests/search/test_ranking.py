@@ -129,3 +129,9 @@ def test_a_borrowed_word_is_found_in_latin_letters(folder, typed, written):
     collection = indexed(folder, {"1.txt": f"about {written} here", "2.txt": "a doctor in the garden"})
     (hit,) = collection.search(typed, "lexical", settings=Settings(typos=False)).hits
     assert [(term.matched, term.source) for term in hit.lexical.terms] == [(written, "kin")]
+
+
+def test_kin_that_would_bury_or_mislead_are_left_out(folder):
+    texts = dict.fromkeys(range(30), "программа программы") | {"own": "для программистов", "en": "fail, pack"}
+    collection = indexed(folder, {"r.jsonl": records(texts)})
+    assert (ids(collection, "программист"), ids(collection, "файл папку")) == (["own"], [])

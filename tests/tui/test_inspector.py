@@ -102,13 +102,14 @@ async def test_grades_the_winner_and_the_miss_report(library, monkeypatch):
     monkeypatch.setenv("EDITOR", "true")
     monkeypatch.delenv("VISUAL", raising=False)
     async with using(library.roots[0], (120, 40)) as user:
-        await user.asks("sourdough starter ")
+        await user.asks("sourdough starte")
         await user.press("ctrl+y", "ctrl+y")
         await user.sees("★★ Sourdough")
         await user.press("enter", "ctrl+s", *"outage", "enter")
         await user.until(lambda: len(library.judgments()) == 2)
         judged = [(each.id, each.grade, each.should_win) for each in library.judgments()]
         assert judged == [("kitchen/sourdough.md", 2, False), ("work/outage.md", 3, True)]
+        assert library.judgments()[0].query == "sourdough starter"
         assert library.log_report().opens_by_position == {1: 1}
 
         await user.press("escape", "ctrl+f")
