@@ -11,6 +11,7 @@ from hybrid import Collection, HybridError, Settings
 from hybrid.dense import graph as graph_module
 from hybrid.dense import index as index_module
 from hybrid.dense.graph import Graph
+from hybrid.search.fusion import JUDGED_PLACES
 from tests.helpers import FOUR_RECORDS, ids, indexed, records, write
 
 FILLER = "Nothing of note happens on this line at all. "
@@ -143,7 +144,7 @@ def test_missed_by_the_graph(folder, monkeypatch):
     ):
         monkeypatch.setattr(module, name, value)
     rng, words = random.Random(0), "fox river stone music paper engine garden winter letter market".split()  # noqa: SIM905
-    texts = sorted({" ".join(rng.sample(words, 3)) for _ in range(200)})
+    texts = sorted({" ".join(rng.sample(words, 3)) for _ in range(400)})
     collection, shallow = (
         indexed(folder, {"r.jsonl": records({text: text for text in texts})}, embed=True),
         Settings(depth=1),
@@ -151,7 +152,7 @@ def test_missed_by_the_graph(folder, monkeypatch):
     reader = collection._reader
     reader.load_graph(reader.dense(reader.view()))
     assert isinstance(reader._graph, Graph)
-    lost = next(text for text in texts if ids(collection, text, "dense", k=1) != [text])
+    lost = next(text for text in texts if text not in ids(collection, text, "dense", k=JUDGED_PLACES))
     verdict = collection.why(lost, lost, 1, settings=shallow, fixes=False).dense
     assert (verdict.cause, verdict.rank) == ("missed_by_graph", 1)
 
