@@ -93,15 +93,15 @@ class Bm25s:
 def check_agreement(ours, theirs, exact, queries):
     """The sums of the ten best scores must agree.
 
-    bm25s differs only where a word also occurs as a part of a camelCase name, which it is not given. tantivy
-    also rounds lengths to a byte, and has a tokenizer and an older stemmer of its own.
+    bm25s has the same words, and must give the same scores. tantivy rounds lengths to a byte, and has a tokenizer and
+    an older stemmer of its own.
     """
     expected = np.array([ours.run(query).scores.sum() for query in queries])
     from_bm25s = np.array([exact.run(query).scores.sum() * 2.2 for query in queries])  # it leaves k1 + 1 out
     from_tantivy = np.array([sum(score for score, _ in theirs.run(query)) for query in queries])
     close, rough = np.abs(from_bm25s / expected - 1), np.abs(from_tantivy / expected - 1)
-    print(f"scores differ by {close.mean():.2%} from bm25s and {rough.mean():.2%} from tantivy", flush=True)
-    assert np.median(close) < 1e-3 and close.mean() < 0.02 and rough.mean() < 0.05
+    print(f"scores differ by at most {close.max():.4%} from bm25s, and {rough.mean():.2%} from tantivy", flush=True)
+    assert close.max() < 1e-4 and rough.mean() < 0.05
 
 
 def time_queries(runs):
@@ -116,7 +116,7 @@ def time_queries(runs):
 
 
 def query_rows(folder, scratch, passages, lines, half):
-    texts = [each.passage.text for each in passages]
+    texts = [each.passage.text.lower() for each in passages]  # or only hybrid would find the parts of camelCase names
     headings = {each.passage.headings.rpartition(" › ")[2] for each in passages}
     ours, theirs, exact = Hybrid(scratch, texts), Tantivy(scratch, texts), Bm25s(texts)
     # Without stop words, punctuation and Chinese, so that every engine is asked for the same terms.

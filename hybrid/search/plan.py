@@ -119,6 +119,8 @@ class Plan:
         if isinstance(term, Phrase) or not term.is_plain:
             return self.literal_clause(term)
         members = [Member(term)]
+        if not (self._typing or self._rules or self.corrected.pieces):
+            return members
         if term.form in self.corrected.spellings:
             members = _spellings(term, self.corrected.spellings[term.form][1], "typo")
         if rule := self._rules.get(term.label):
