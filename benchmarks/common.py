@@ -4,6 +4,8 @@ import contextlib
 import os
 import platform
 import random
+import re
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,12 +18,15 @@ from hybrid.query.parser import parse
 from hybrid.search.reader import Reader
 from hybrid.store.registry import index_for
 
+HYBRID = [sys.executable, "-m", "hybrid"]
+
 
 @contextlib.contextmanager
-def scratch_home():
+def scratch_home(kept=None):
     """Indexes go to a folder of their own for a while, and the user's stay untouched."""
     before = os.environ.get("HYBRID_HOME", "")
-    with tempfile.TemporaryDirectory() as folder:
+    with contextlib.nullcontext(kept) if kept else tempfile.TemporaryDirectory() as folder:
+        Path(folder).mkdir(parents=True, exist_ok=True)
         os.environ["HYBRID_HOME"] = str(Path(folder, "home"))
         try:
             yield Path(folder)
@@ -43,11 +48,17 @@ def pick_queries(lines, fewest_terms, most_terms, count, half):
     return [query for query in queries[half::2] if fewest_terms <= len(parse(query).terms) <= most_terms][:count]
 
 
-def seconds_each(call, inputs):
+def heading_queries(folder, count, half=1):
+    """The folder's own headings of two or three words."""
+    headings = {each.passage.headings.rpartition(" › ")[2].lower() for each in passages_of(folder)}
+    return pick_queries([each for each in headings if re.fullmatch("[a-zа-я ]+", each)], 2, 3, count, half)
+
+
+def seconds_each(call, inputs, *arguments):
     times = []
     for each in inputs:
         start = time.perf_counter()
-        call(each)
+        call(each, *arguments)
         times.append(time.perf_counter() - start)
     return np.array(times)
 

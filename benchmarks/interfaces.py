@@ -17,18 +17,16 @@ import shutil
 import signal
 import struct
 import subprocess
-import sys
 import termios
 import time
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import passages_of, pick_queries, print_machine, print_table, scratch_home, seconds_each
+from benchmarks.common import HYBRID, heading_queries, print_machine, print_table, scratch_home, seconds_each
 from hybrid import Collection
 from hybrid.text.stop_words import STOP_WORDS
 
-HYBRID = [sys.executable, "-m", "hybrid"]
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -128,8 +126,7 @@ def main():
     arguments = options.parse_args()
     folder, embed = arguments.folder, not arguments.words_only
     modes, ui_options = (["lexical", "hybrid"], ["--no-log"]) if embed else (["lexical"], ["--no-log", "--no-embed"])
-    headings = {each.passage.headings.rpartition(" › ")[2].lower() for each in passages_of(folder)}
-    queries = pick_queries([each for each in headings if re.fullmatch("[a-zа-я ]+", each)], 2, 3, 200, half=1)
+    queries = heading_queries(folder, 200)
     typed = [query for query in queries if len({word[:3] for word in query.split()}) == len(query.split())][:12]
 
     rows = []

@@ -13,7 +13,9 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.common import print_machine, print_table, scratch_home
+import numpy as np
+
+from benchmarks.common import heading_queries, print_machine, print_table, scratch_home, seconds_each
 from hybrid import Collection
 from hybrid.documents.walk import walk
 from hybrid.indexing.merge import merge_segments
@@ -26,6 +28,11 @@ from hybrid.store.registry import index_for
 def run_step(folder, step):
     Collection.open(folder)
     index, start = index_for(folder).saved(), time.perf_counter()
+    if step == "search":
+        collection, queries = Collection.open(folder), (folder.parent / "queries").read_text().splitlines()
+        collection.rank(queries[0], "lexical")
+        times = [seconds_each(collection.rank, queries, "lexical", 10) for _ in range(3)]
+        return f"{np.median(times, axis=0).mean() * 1e6:,.0f} µs, {collection.status().segments} segments"
     if step == "merge":
         merge_segments(index, Catalog(index.path), Job(), purge=True)
     elif step == "query":
@@ -52,7 +59,9 @@ def column(source, files):
             shutil.copyfile(file, copy)
         os.sync()
         time.sleep(2)  # files younger than this are read twice
-        cells = {"build": measure(folder)}
+        cells = {
+            "build": measure(folder).partition(",")[0]
+        }  # its memory is in other processes too; see benchmarks.peers
         status = Collection.open(folder).status()
         cells["files, passages"] = f"{status.files:,}, {status.passages:,}"
         cells["text, index"] = (
@@ -60,6 +69,8 @@ def column(source, files):
         )
         cells["bytes a posting"] = f"{status.bytes_per_posting:.2f}"
         cells["open and first query"] = measure(folder, "query")
+        (scratch / "queries").write_text("\n".join(heading_queries(folder, 200)))
+        cells["a query"] = measure(folder, "search")
         cells["refresh, no change"] = measure(folder)
         with copies[len(copies) // 2].open("a") as file:
             file.write("\none more line\n")
@@ -67,7 +78,11 @@ def column(source, files):
         for copy in copies[::4]:
             copy.unlink()
         measure(folder)
-        cells["merge, after deleting every fourth file"] = measure(folder, "merge")
+        for copy in copies[1:81:4]:
+            copy.write_bytes(copy.read_bytes() + b"\n")
+            refresh(index := index_for(folder).saved(), Catalog(index.path), Job(), [copy])
+        cells["a query, with every fourth file deleted and 20 edits not merged"] = measure(folder, "search")
+        cells["merge, after that"] = measure(folder, "merge")
         return cells
 
 

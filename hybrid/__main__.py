@@ -1,5 +1,3 @@
-import sys
+from hybrid.cli.main import run_process
 
-from hybrid.cli.main import main
-
-sys.exit(main())
+run_process()

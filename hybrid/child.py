@@ -119,5 +119,12 @@ def run_child(work: Callable[[Reply, Callable[[], Message]], None], failure: str
     os._exit(0)
 
 
+def lower_priority() -> None:
+    """Before any thread starts that will do the work: on Linux threads keep the priority they were born with."""
+    import psutil
+
+    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+
+
 def first_line(error: BaseException) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0][:200]

@@ -19,7 +19,7 @@ from hybrid.diagnosis.trace import trace_of
 from hybrid.diagnosis.why import Case, diagnose
 from hybrid.errors import HybridError, ModelUnavailableError
 from hybrid.findings import QueryChange, Shading, TermStrip, Trace, Why
-from hybrid.indexing.repair import healing
+from hybrid.indexing.repair import CURABLE, healing
 from hybrid.locations import settings_file, synonyms_file
 from hybrid.progress import Job, Progress
 from hybrid.query.synonyms import parse_synonyms
@@ -30,6 +30,7 @@ from hybrid.search.pipeline import Search
 from hybrid.search.reader import Reader
 from hybrid.search.rerank import RERANKED_HITS
 from hybrid.search.rerank import rerank as rerank_hits
+from hybrid.search.shortcut import rank_plain_words
 from hybrid.settings import DEFAULTS, Mode, Settings
 from hybrid.store.top_k import Ranking
 from hybrid.store.user_files import add_line, remove_line, write_user_file
@@ -88,6 +89,11 @@ class Searcher:
         """Search's first stage: the ids and scores of the best k passages, without reading any text or file."""
         require_positive(k)
         reader = self._reader
+        try:
+            if mode == "lexical" and (ranking := rank_plain_words(reader.view(), query, settings, int(k))):
+                return ranking
+        except CURABLE:
+            pass  # met again, and mended, below
         return healing(reader, self._quick_job, lambda: Search(reader, query, mode, settings).rank_passages(k))
 
     def document_ids(self, passages: Iterable[int]) -> list[str]:

@@ -58,7 +58,7 @@ def main(arguments: "list[str]") -> int:
     if first == "--install":
         return 0
     if first == "--test":
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=PROJECT)
+        return subprocess.call([PYTHON, "-m", "pytest", "--numprocesses=2", *arguments[1:]], cwd=PROJECT)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is hybrid's to handle
     return subprocess.call([PYTHON, "-P", "-m", "hybrid", *(arguments or ["--sample"])])
 

@@ -1,5 +1,6 @@
 """What each command does. Each returns its exit status."""
 
+import os
 import shlex
 import sys
 import threading
@@ -51,6 +52,7 @@ def run(arguments: Namespace) -> int:
 def _ui(arguments: Namespace, _: Messages) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise HybridError("the UI needs a terminal; in scripts use `hybrid search`")
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # a change waits for the next frame; frames without one cost nothing
     from hybrid.tui.app import HybridApp
     from hybrid.tui.engine import Launch
 

@@ -1,14 +1,24 @@
 """The entry point: turns outcomes into exit statuses, as grep has them."""
 
+import gc
 import io
 import os
 import sys
+from typing import NoReturn
 
 from hybrid.cli.arguments import parse_arguments
 from hybrid.display.words import one_line
 from hybrid.errors import describe
 
 _ERROR, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+
+
+def run_process() -> NoReturn:
+    """The installed command. It spares a short run the garbage collector's walks through Numba's many objects."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -1,5 +1,6 @@
-"""The two Numba decorators that every hot loop uses."""
+"""The Numba decorators that every hot loop uses."""
 
+import contextlib
 import functools
 import os
 from collections.abc import Callable
@@ -9,12 +10,16 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import xxhash
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from hybrid.locations import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, np.dtype[Any]]
 Record = Any  # an element of a structured array; kernels pass it by reference and use its fields as attributes
+
+_HELPER = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 @functools.cache
@@ -31,19 +36,35 @@ def kernel_cache() -> Path:
     return cache_folder() / "kernels" / digest.hexdigest()
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own readies its whole compiler, and imports SciPy, before it loads a kernel: a third of a search's time.
+
+    Running one takes only its runtime. This leans on Numba's inner names, hence the cap on its version.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with contextlib.suppress(OSError):
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """An entry point: called from Python, cached on disk, run without the GIL."""
     # Numba reads its cache folder when it decorates. Restoring it leaves the host program's own kernels alone.
     default, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(kernel_cache())
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+        dispatcher._cache = _QuickCache(function)
+        return cast(Function, dispatcher)
     finally:
         numba.config.CACHE_DIR = default
 
 
 def inlined(function: Function) -> Function:
     """A helper of kernels. It counts no references, so it must neither allocate an array nor return one."""
-    compile_helper = numba.njit(
-        _nrt=False, forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
-    )
-    return cast(Function, compile_helper(function))
+    return cast(Function, numba.njit(forceinline=True, **_HELPER)(function))
+
+
+def outlined(function: Function) -> Function:
+    """The same for one that is large or seldom run, whose copies would only make compiling longer."""
+    return cast(Function, numba.njit(**_HELPER)(function))

@@ -11,19 +11,21 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic
 
 from hybrid.compiled.jit import Array, inlined
 
 __all__ = [
     "address_of",
+    "leading_zeros",
     "load_character",
     "load_f64",
     "load_i64",
     "load_u8",
     "load_u16",
     "load_u32",
+    "prefetch",
     "store_u8",
     "store_u32",
     "trailing_zeros",
@@ -51,6 +53,20 @@ def _storer(bits: int) -> Callable[[int, int], None]:
     )
     return store
 
+
+def _generate_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    pointer, number = builder.inttoptr(arguments[0], ir.IntType(8).as_pointer()), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+    for_reading, into_every_cache, as_data = number(0), number(3), number(1)
+    builder.call(
+        builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind),
+        [pointer, for_reading, into_every_cache, as_data],
+    )
+    return context.get_dummy_value()
+
+
+prefetch: Callable[[int], None] = intrinsic(lambda typing, address: (types.none(types.int64), _generate_prefetch))
+"""A hint, which is harmless at any address."""
 
 load_u8, load_u16, load_u32, load_i64 = _loader(8), _loader(16), _loader(32), _loader(64)
 store_u8, store_u32 = _storer(8), _storer(32)

@@ -1,6 +1,7 @@
 """The dense side of a snapshot."""
 
 import functools
+import math
 
 import numpy as np
 
@@ -32,7 +33,8 @@ class DenseIndex:
 
     @functools.cached_property
     def embedded_passages(self) -> Array:
-        return np.flatnonzero(self.join.row_of != NONE).astype(np.int32)
+        """In the order of their vectors, so that a scan reads straight through memory."""
+        return passages_of_rows(self.join, self.used_rows())
 
     @functools.cached_property
     def embedded_count(self) -> int:
@@ -46,6 +48,10 @@ class DenseIndex:
     def _quick_join(self) -> Join:
         """Until something needs the vectors themselves, counting reads their keys only."""
         return self.join if "join" in vars(self) else self._join(np.ones(len(self.vectors.rows), np.bool_))
+
+    def pending_among(self, passages: Array) -> set[int]:
+        """Those that have text and no vector yet."""
+        return set(passages[self.snapshot.has_text[passages] & (self.join.row_of[passages] == NONE)].tolist())
 
     def is_embedded(self, passage: int) -> bool:
         return bool(self.join.row_of[passage] != NONE)
@@ -78,7 +84,7 @@ class DenseIndex:
                 count * _SCANS_PER_CANDIDATE < len(passages) and (rows := graph.nearest_rows(query, count)) is not None
             ):
                 unlinked = np.arange(graph.rows, len(self.vectors.rows))
-                candidates = np.sort(passages_of_rows(self.join, np.concatenate([rows, unlinked])))
+                candidates = passages_of_rows(self.join, np.concatenate([rows, unlinked]))
                 ranking = self._scan(query, candidates, k, by_document, floor)
                 # Passages that the graph did not propose score below its last candidate, and so must not be needed.
                 last = float(self.vectors.as_floats(rows[-1], rows[-1] + 1)[0] @ query)
@@ -90,13 +96,14 @@ class DenseIndex:
     def deviation(self, query: Array) -> float:
         """Of the query's cosines, over passages that are chosen by their text, so that no history changes it."""
         cosines = self._scan(query, self._sample, len(self._sample), False, NO_FLOOR).scores
-        return max(float(cosines.std()), 1e-3)
+        cosines -= cosines.sum() / len(cosines)
+        return max(math.sqrt(cosines @ cosines / len(cosines)), 1e-3)
 
     @functools.cached_property
     def _sample(self) -> Array:
         keys = self.snapshot.embedding_keys[self.embedded_passages]
-        lowest = np.argpartition(keys, min(_SAMPLE, len(keys)) - 1)[:_SAMPLE]
-        return np.sort(self.embedded_passages[lowest])
+        sample: Array = self.embedded_passages[np.argpartition(keys, min(_SAMPLE, len(keys)) - 1)[:_SAMPLE]]
+        return sample
 
     def _scan(self, query: Array, passages: Array, k: int, by_document: bool, floor: int) -> Ranking:
         steps = np.rint(query * QUERY_STEPS).astype(np.int16)

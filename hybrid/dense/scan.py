@@ -8,7 +8,7 @@ from hybrid.compiled.hashing import hash_bytes, mix
 from hybrid.compiled.jit import Array, inlined, kernel
 from hybrid.compiled.memory import address_of
 from hybrid.store.snapshot import Layout
-from hybrid.store.top_k import SCORE_UNIT, collector_size, finish_collecting, offer, start_collecting
+from hybrid.store.top_k import SCORE_UNIT, new_collector, offer, winners
 
 NONE = -1
 
@@ -36,16 +36,13 @@ def scan(
     by_document: bool,
     floor: int,
 ) -> tuple[Array, Array]:
-    """The best of `passages`, which must rise, by cosine. Integer sums give every processor the same order."""
-    top = np.empty(collector_size(k), np.int64)
-    start_collecting(top, by_document, floor)
+    """The best of `passages` by cosine. Integer sums give every processor the same order."""
+    top = new_collector(layout, k, by_document, floor, 0, int(SCORE_UNIT) - 1)
     for passage in passages:
         row = row_of[passage]
         if row != NONE:
             offer(top, layout, passage, int(_dot(codes[row], query) * (SCORE_UNIT / QUERY_STEPS * rows[row].scale)))
-    best, scores = np.empty(k, np.int64), np.empty(k, np.float64)
-    found = finish_collecting(top, best, scores)
-    return best[:found], scores[:found]
+    return winners(top, layout)
 
 
 @inlined

@@ -6,9 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import psutil
-
-from hybrid.child import Message, Reply, run_child
+from hybrid.child import Message, Reply, lower_priority, run_child
 from hybrid.dense.models import Manifest, ModelSpec, RerankerManifest, RerankerSpec
 from hybrid.dense.runtimes import DamagedExportError, OnnxRuntime, ReferenceRuntime, Runtime
 from hybrid.dense.scorers import OnnxScorer, ReferenceScorer
@@ -17,8 +15,8 @@ Answer = Callable[[Message], Message]
 
 
 def serve(folder: Path, role: str, reply: Reply, next_request: Callable[[], Message]) -> None:
-    if role == "bulk":  # before any worker thread starts: on Linux threads keep the priority they were born with
-        psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+    if role == "bulk":
+        lower_priority()
     try:
         answer = _reranker(folder) if role == "reranker" else _encoder(folder, bulk=role == "bulk")
     except DamagedExportError:

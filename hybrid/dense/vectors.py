@@ -89,12 +89,12 @@ class VectorStore:
     def read(self) -> StoredVectors:
         """The same object comes back until something is committed."""
         while True:
-            names = os.listdir(self.folder) if self.folder.exists() else []
+            names = os.listdir(self.folder) if os.access(self.folder, os.F_OK) else []
             generation = max(
                 (int(name[:-5]) for name in names if name.endswith(".rows") and name[:-5].isdigit()), default=0
             )
             try:
-                count = self.path(generation, "rows").stat().st_size // ROW.itemsize if generation else 0
+                count = os.stat(f"{self.folder}/{generation}.rows").st_size // ROW.itemsize if generation else 0
                 last = self._last
                 if last is None or (last.generation, last.claimed) != (generation, count) or last.is_cut:
                     last = self._last = StoredVectors(self, generation, count, last)

@@ -33,7 +33,7 @@ def term_strips(search: Search, results: Results, bins: int) -> list[TermStrip]:
 def with_closest_words(search: Search, strip: TermStrip, job: Job) -> TermStrip:
     if strip.df or not strip.term.isalpha():
         return strip
-    near = search.view.lexical.similar_words(strip.term, ANY_FIELD, 1 if len(strip.term) < 5 else 2)
+    near = search.view.lexical.expansions.similar_words(strip.term, ANY_FIELD, 1 if len(strip.term) < 5 else 2)
     by_meaning = []
     with contextlib.suppress(ModelUnavailableError):
         by_meaning = _closest_in_meaning(search, strip.term, job)

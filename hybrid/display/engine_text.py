@@ -1,5 +1,7 @@
 """Term strips and the engine's trace as Rich text."""
 
+from itertools import groupby
+
 from rich.text import Text
 
 from hybrid.display.palette import Palette
@@ -22,8 +24,9 @@ def strip_lines(strips: list[TermStrip], palette: Palette) -> list[Text]:
         line = Text.assemble(line, "  ")
         if strip.df:
             most = max(*strip.counts, 1)
-            for count in strip.counts:
-                line.append(LEVELS[-(-count * (len(LEVELS) - 1) // most)], palette.words if count else palette.muted)
+            for occurs, counts in groupby(strip.counts, bool):
+                levels = "".join(LEVELS[-(-count * (len(LEVELS) - 1) // most)] for count in counts)
+                line.append(levels, palette.words if occurs else palette.muted)
             line.append(f"  df {strip.df:<{df_width},} idf {number(strip.idf)}", palette.muted)
         else:
             line.append("matches nothing", palette.problem)

@@ -1,5 +1,7 @@
 """A hit as Rich text: its place, its passage, and the arithmetic of its score. Users' text is never markup."""
 
+import re
+
 from rich.text import Text
 
 from hybrid.display.palette import Palette
@@ -10,6 +12,7 @@ from hybrid.settings import Settings
 _BAR_CELLS = 8
 _MAX_TERM_WIDTH = 16
 _SNIPPET_LEAD = 30
+_RUN, _RULES = re.compile("[^ ]+"), "=-~^*#_|+"  # a snippet leaves out the runs that only draw lines
 _BONUSES = {"proximity": "the words stand close", "name": "the query is its name or title"}
 _SOURCES = {"synonym": "synonym of {}", "typo": "for {}", "fuzzy": "near {}", "prefix": "from {}…", "kin": "akin to {}"}
 
@@ -72,10 +75,17 @@ def snippet(excerpt: Excerpt, palette: Palette, length: int) -> Text:
     start = max(_focus_of(excerpt, length - _SNIPPET_LEAD) - _SNIPPET_LEAD, 0)
     if start:
         start = excerpt.text.find(" ", start, start + _SNIPPET_LEAD) + 1 or start
-    part = highlighted(excerpt, palette)[start : start + 3 * length]
-    part.plain = one_line(part.plain)
-    line = Text(" ").join(word for word in part.split(" ") if word.plain.strip("=-~^*#_|+"))
-    line = Text("…") + line if start else line
+    whole, parts, runs, size = highlighted(excerpt, palette), ["…"] if start else [], [], int(start > 0)
+    for run in _RUN.finditer(one_line(whole.plain[start : start + 3 * length])):
+        if run[0].strip(_RULES) and size <= length:
+            runs.append((start + run.start(), start + run.end(), size))
+            parts.append(f"{run[0]} ")
+            size += len(parts[-1])
+    line = Text("".join(parts).removesuffix(" "))
+    for begin, end, style in whole.spans:
+        for first, stop, at in runs if start < end and begin < start + 3 * length else ():
+            if begin < stop and first < end:
+                line.stylize(style, at + max(begin - first, 0), at + min(end, stop) - first)
     line.truncate(length, overflow="ellipsis")
     return line
 

@@ -7,9 +7,9 @@ move only the cuts around it, and the passages elsewhere keep their vectors.
 
 import numpy as np
 
-from hybrid.compiled.hashing import hash_bytes
+from hybrid.compiled.hashing import mix
 from hybrid.compiled.jit import Array, inlined, kernel
-from hybrid.compiled.memory import address_of
+from hybrid.compiled.memory import unsigned
 
 REACH = 400
 MAX_LENGTH = 1600
@@ -20,12 +20,17 @@ _SENTENCE_ENDS = tuple(map(ord, ".!?…。"))
 _CLOSERS = tuple(map(ord, "\"')]»”"))
 _HASHED_CHARACTERS = 16
 
+# By character, with the last for all that lie above: the strongest gap that can begin with it or right after it.
+_ANNOUNCES = np.zeros(max(_SENTENCE_ENDS) + 2, np.uint8)
+_ANNOUNCES[: _SPACE + 1], _ANNOUNCES[_NEWLINE], _ANNOUNCES[list(_SENTENCE_ENDS)] = _WORD, _PARAGRAPH, _SENTENCE
+
 
 def find_cuts(text: str) -> list[int]:
     """The offsets at which passages start, 0 first. No passage is longer than MAX_LENGTH."""
     if len(text) <= MAX_LENGTH:
         return [0]
-    cuts: list[int] = _find_cuts(np.frombuffer(text.encode("utf-32-le"), np.uint32)).tolist()
+    encoding, width = ("ascii", np.uint8) if text.isascii() else ("utf-32-le", np.uint32)
+    cuts: list[int] = _find_cuts(np.frombuffer(text.encode(encoding), width)).tolist()
     return cuts
 
 
@@ -33,51 +38,55 @@ def find_cuts(text: str) -> list[int]:
 def _find_cuts(text: Array) -> Array:
     offsets, priorities = np.empty(len(text) // 2 + 1, np.int32), np.empty(len(text) // 2 + 1, np.int32)
     count = _list_candidates(text, 0, len(text), _LINE, offsets, priorities)
-    is_cut = np.zeros(len(text) + 1, np.bool_)
+    winners, won = np.empty(len(text) // REACH + 1, np.int64), 0
     for candidate in range(count):
-        if REACH <= offsets[candidate] <= len(text) - REACH and _beats_neighbours(
-            candidate, count, offsets, priorities
-        ):
-            is_cut[offsets[candidate]] = True
-    is_cut[len(text)] = True
+        is_inside = REACH <= offsets[candidate] <= len(text) - REACH
+        if is_inside and _beats_neighbours(candidate, count, offsets, priorities):
+            winners[won], won = offsets[candidate], won + 1
+    winners[won] = len(text)
 
-    cuts = np.empty(len(text) // REACH + 1, np.int64)
-    found, start = 0, 0
-    while start < len(text):
-        cuts[found] = start
-        found += 1
-        stop = start + 1
-        while not is_cut[stop] and stop - start < MAX_LENGTH + REACH:
-            stop += 1
-        if stop - start > MAX_LENGTH:
-            stop = _best_cut(text, start + REACH, stop - REACH, offsets, priorities)
-        start = stop
+    cuts, found, start = np.empty(len(text) // REACH + 1, np.int64), 0, 0
+    for stop in winners[: won + 1]:
+        while start < stop:
+            cuts[found], found = start, found + 1
+            last = min(stop - REACH, start + MAX_LENGTH)
+            start = _best_cut(text, start + REACH, last, offsets, priorities) if stop - start > MAX_LENGTH else stop
     return cuts[:found]
 
 
 @inlined
-def _list_candidates(text: Array, start: int, stop: int, weakest: int, offsets: Array, priorities: Array) -> int:
-    count, newlines, line_start = 0, 0, start
-    in_gap = after_sentence = False
-    for at in range(start, stop):
-        character = text[at]
-        if character <= _SPACE:
-            in_gap = True
-            if character == _NEWLINE:
+def _list_candidates(text: Array, at: int, stop: int, weakest: int, offsets: Array, priorities: Array) -> int:
+    count = 0
+    while True:
+        while at < stop and _ANNOUNCES[unsigned(min(text[unsigned(at)], len(_ANNOUNCES) - 1))] < weakest:
+            at += 1
+        after_sentence = at < stop and text[at] > _SPACE
+        at += after_sentence
+        while after_sentence and at < stop and text[at] in _CLOSERS:
+            at += 1
+        gap, newlines, line_start = at, 0, at
+        while at < stop and text[unsigned(at)] <= _SPACE:
+            if text[unsigned(at)] == _NEWLINE:
                 newlines, line_start = newlines + 1, at + 1
-            continue
-        if in_gap:
+            at += 1
+        if at == stop:
+            return count
+        if at > gap:
             strength = _SENTENCE if after_sentence else _LINE if newlines else _WORD
             if newlines > 1:
                 strength = _PARAGRAPH if line_start == at else _INDENTED_PARAGRAPH
-            if strength >= weakest:
-                hashed = hash_bytes(address_of(text) + 4 * at, 4 * min(_HASHED_CHARACTERS, len(text) - at), 0)
-                offsets[count] = line_start if newlines else at
-                priorities[count] = strength << 24 | hashed & 0xFFFFFF
-                count += 1
-            in_gap, newlines = False, 0
-        after_sentence = character in _SENTENCE_ENDS or (after_sentence and character in _CLOSERS)
-    return count
+            offsets[count], priorities[count] = line_start if newlines else at, strength << 24 | _hash_at(text, at)
+            count += 1
+
+
+@inlined
+def _hash_at(text: Array, at: int) -> int:
+    """24 bits, the same however wide the array's characters are."""
+    length = min(_HASHED_CHARACTERS, len(text) - at)
+    state = mix(0, 4 * length)
+    for first in range(at, at + length - 1, 2):
+        state = mix(state, int(np.int64(text[unsigned(first)]) | np.int64(text[unsigned(first + 1)]) << 32))
+    return mix(state, 0) & 0xFFFFFF
 
 
 @inlined

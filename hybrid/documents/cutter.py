@@ -23,18 +23,21 @@ def cut_document(extract: Extract) -> Document:
     breaks, taken = sorted({at for heading in extract.headings for at in (heading.start, heading.end)}), 0
     heading_at = {heading.start: heading for heading in extract.headings}
     for start, stop, path, place in _sections(text, extract, title):
-        section = text[start:stop]
+        section, place = text[start:stop], storable(place)
         for begin, end in pairwise([*find_cuts(section), len(section)]):
             piece = section[begin:end]
             body = piece.lstrip("\n")
-            if body.strip():
-                at = line + len(piece) - len(body) if extract.line is None else extract.line
-                first, body = start + end - len(body), body.rstrip()
-                before, taken = taken, bisect_left(breaks, first + len(body), taken)
-                own_breaks = tuple(sorted({max(each - first, 0) for each in breaks[before:taken]}))
-                inner = (heading_at[each] for each in breaks[before:taken] if each in heading_at)
-                minor = _joined(inner, title, *path.split(HEADING_SEPARATOR)) if own_breaks else ""
-                passages.append(Passage(body, at, path, storable(place), own_breaks, minor))
+            first, body = start + end - len(body), body.rstrip()
+            if body:
+                at = line + first - start - begin if extract.line is None else extract.line
+                own_breaks: tuple[int, ...] = ()
+                minor = ""
+                if taken < len(breaks) and breaks[taken] < first + len(body):
+                    before, taken = taken, bisect_left(breaks, first + len(body), taken)
+                    own_breaks = tuple(sorted({max(each - first, 0) for each in breaks[before:taken]}))
+                    inner = (heading_at[each] for each in breaks[before:taken] if each in heading_at)
+                    minor = _joined(inner, title, *path.split(HEADING_SEPARATOR))
+                passages.append(Passage(body, at, path, place, own_breaks, minor))
             line += piece.count("\n")
     return Document(storable(extract.id), title, passages, extract.date)
 

@@ -1,6 +1,5 @@
 """Bytes to text."""
 
-import io
 import re
 
 import chardet
@@ -12,6 +11,8 @@ _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1251 koi8-r cp866 cp1252 gb18030 shift_jis euc-kr"
 )
 
+_HEAD = 256  # of ASCII or UTF-8, which is enough to tell text from data
+_CONTROL = re.compile(rb"[\0-\b\x0e-\x1f]")
 _TERMINAL_CODES = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
 
 # The capitals of CP1251 are the small letters of KOI8-R, and the other way round.
@@ -21,10 +22,13 @@ _RUSSIAN_WORD = re.compile(rb"[\xc0-\xff]{3}")
 
 def text_of(data: bytes) -> str:
     """Every kind of line end becomes a newline."""
-    return io.TextIOWrapper(io.BytesIO(data), require_encoding(data), "replace").read()
+    text = data.decode(require_encoding(data), "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def require_encoding(data: bytes) -> str:
+    if data.isascii() and b"\0" not in data and not _CONTROL.search(data, 0, _HEAD):
+        return "utf-8"  # there is nothing to detect, and asking takes as long as indexing a page
     guesses = [
         chardet.detect(
             sample.translate(_TERMINAL_CODES), max_bytes=len(sample) + 1, include_encodings=_ENCODINGS.split()
@@ -42,11 +46,9 @@ def _samples(data: bytes) -> list[bytes]:
     """Without what misleads the detector: a stray byte in UTF-8, ASCII that drowns a few Russian lines, capitals."""
     if b"\0" in data:
         return [data]
-    if data.isascii():
-        return [data[:256]]  # the rest would only take time
     valid = data.decode(errors="ignore")
     cleaned = valid.encode()
-    if len(cleaned) - len(valid) > 8 * (len(data) - len(cleaned)):
-        return [cleaned]
+    if data.isascii() or len(cleaned) - len(valid) > 8 * (len(data) - len(cleaned)):
+        return [valid[:_HEAD].encode()]
     lines = b"\n".join(line for line in data.splitlines() if not line.isascii())
     return [lines, lines.translate(_OTHER_CASE)] if _RUSSIAN_WORD.search(lines) else [lines]

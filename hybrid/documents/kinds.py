@@ -1,5 +1,6 @@
 """Tells a file's format from its first bytes and, failing that, from its name."""
 
+import functools
 import re
 from typing import Literal
 
@@ -52,6 +53,7 @@ _UNSUPPORTED_SUFFIXES = """
 _UNSUPPORTED = frozenset(_UNSUPPORTED_SUFFIXES.split())
 
 
+@functools.lru_cache(maxsize=16)  # asked of the same name at every step of reading a file
 def suffix_of(name: str) -> str:
     """In lower case. Empty where the part after the last dot is not one, as in the names of a Maildir."""
     match = re.search(r"(?:\.fb2\.zip|\.tar\.gz|\.[a-z0-9]{1,8})$", name.lower())

@@ -56,6 +56,8 @@ class UnreadableFileError(Exception):
 def embedded_text(title: str, passage: Passage) -> str:
     """The passage after the title and headings that it does not itself begin with. A path is never part of it."""
     text = passage.text.strip()
+    if not (title or passage.headings):
+        return text
     opening = text[:400]
     context = [name for name in (title, *passage.headings.split(HEADING_SEPARATOR)) if name not in opening]
     return f"{HEADING_SEPARATOR.join(context)}\n{text}" if context else text
@@ -63,7 +65,7 @@ def embedded_text(title: str, passage: Passage) -> str:
 
 def embedding_key(title: str, passage: Passage) -> int:
     """Vectors are stored under this key, so the same text is embedded once wherever it lies."""
-    return digest_of(xxhash.xxh3_64(embedded_text(title, passage).encode())) if passage.text else NO_VECTOR
+    return xxhash.xxh3_64_intdigest(embedded_text(title, passage).encode()) >> 1 if passage.text else NO_VECTOR
 
 
 def digest_of(hashed: xxhash.xxh3_64) -> int:

@@ -47,8 +47,9 @@ def library_versions() -> str:
 class Parsers:
     """One worker a core, each started when it is first needed."""
 
-    def __init__(self, job: Job) -> None:
-        self.workers = os.cpu_count() or 1
+    def __init__(self, job: Job, sharers: int = 1) -> None:
+        """`sharers` processes divide the cores between them."""
+        self.workers = max((os.cpu_count() or 1) // sharers, 1)
         self._job, self._closing = job, Job()
         self._idle: queue.SimpleQueue[Child] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(self.workers)

@@ -21,7 +21,7 @@ from hybrid.documents.model import NAME_ONLY, UNREADABLE, Document, UnreadableFi
 from hybrid.documents.parsers import Parsers
 
 # Indexes record this, and read every file again when it changes. Raise it with any change to passages.
-READER_VERSION = "2"
+READER_VERSION = "3"
 
 PRIVATE_KEY = "holds a private key"
 

@@ -7,6 +7,7 @@ import time
 NO_STAMP = 0
 
 _COARSEST_CLOCK_NS = 2_000_000_000  # FAT
+_FINE_CLOCK_NS = 50_000_000
 
 
 def stamp_of(status: os.stat_result) -> int:
@@ -21,6 +22,11 @@ def current_stamp(path: bytes | str) -> int:
         return NO_STAMP
 
 
-def is_settled(status: os.stat_result) -> bool:
-    """A second edit within one tick of the file system's clock keeps the stamp, so a young stamp proves nothing."""
-    return abs(time.time_ns() - status.st_ctime_ns) > _COARSEST_CLOCK_NS
+def is_settled(status: os.stat_result, is_local: bool = False) -> bool:
+    """A second edit within one tick of the file system's clock keeps the stamp, so a young stamp proves nothing.
+
+    Where this machine's clock set the time, its fraction of a second shows that the ticks are short.
+    """
+    has_short_ticks = is_local and status.st_mtime_ns % 1_000_000_000
+    age = abs(time.time_ns() - max(status.st_ctime_ns, status.st_mtime_ns if is_local else 0))
+    return age > (_FINE_CLOCK_NS if has_short_ticks else _COARSEST_CLOCK_NS)

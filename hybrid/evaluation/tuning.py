@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -43,7 +43,7 @@ def tune(bench: Bench, current: Settings, job: Job) -> Tuning:
             search = bench.search(query, "hybrid", scoring)
             search.rank(_K)
             for settings in fusions:
-                runs[settings][query] = bench.ids_of(search.fused(settings)[:_K])
+                runs[settings][query] = bench.ids_of(list(islice(search.fused(settings), _K)))
     tried = list(runs)
     values = np.vstack([bench.measure(run, [ndcg_measure(bench, _K)]) for run in runs.values()])
 

@@ -12,16 +12,17 @@ from hybrid.lexical.fields import FieldsWriter
 from hybrid.store import disk
 from hybrid.store.catalog import Catalog, Commit, FileRow, Span
 from hybrid.store.paged_file import write_paged_file
-from hybrid.store.segment import SEGMENT_SUFFIX, StoredTextWriter, segment_path
+from hybrid.store.segment import LARGE_BLOCK, SEGMENT_SUFFIX, SMALL_BLOCK, StoredTextWriter, segment_path
 
 # Any one of these fills a segment. Building a full one takes about 400 MB.
-FULL_WORDS, FULL_DISTINCT_WORDS, FULL_CHARACTERS = 20_000_000, 1_200_000, 1 << 30
+FULL_WORDS, FULL_DISTINCT_WORDS, FULL_CHARACTERS = 22_000_000, 1_000_000, 1 << 30
 
 
 class SegmentBuilder:
-    def __init__(self) -> None:
+    def __init__(self, is_large: bool = False) -> None:
+        """In a large collection room counts for more than the time that a hit's text takes."""
         self.id = secrets.randbits(62)
-        self._lexical, self._stored = FieldsWriter(), StoredTextWriter()
+        self._lexical, self._stored = FieldsWriter(), StoredTextWriter(LARGE_BLOCK if is_large else SMALL_BLOCK)
         self._characters = 0
 
     @property
@@ -41,7 +42,7 @@ class SegmentBuilder:
     def add(self, document: Document) -> None:
         self._stored.add(document)
         self._lexical.add(document)
-        self._characters += sum(len(passage.text) for passage in document.passages)
+        self._characters += sum([len(passage.text) for passage in document.passages])
 
     def finish(self) -> dict[str, Array]:
         """The same documents always give the same arrays, which `check` relies on."""
@@ -51,9 +52,9 @@ class SegmentBuilder:
 class Batch:
     """The caller holds the segments lock. Documents that no committed row claims count as deleted."""
 
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog, self._folder = catalog, catalog.path.parent
-        self.builder = SegmentBuilder()
+    def __init__(self, catalog: Catalog, is_large: bool = False) -> None:
+        self._catalog, self.folder = catalog, catalog.path.parent
+        self._is_large, self.builder = is_large, SegmentBuilder(is_large)
         self.rows: list[FileRow] = []
         self.removed: list[bytes] = []
 
@@ -70,14 +71,17 @@ class Batch:
 
     def flush(self) -> None:
         """Write the segment. Nobody sees it before the commit."""
-        builder, self.builder = self.builder, SegmentBuilder()
+        builder, self.builder = self.builder, SegmentBuilder(self._is_large)
         if builder.documents:
-            write_paged_file(segment_path(self._folder, builder.id), builder.id, builder.finish())
+            write_paged_file(segment_path(self.folder, builder.id), builder.id, builder.finish())
 
-    def commit(self, meta: Mapping[str, str] | None = None) -> None:
+    def commit(self, meta: Mapping[str, str] | None = None, *, sweep: bool = True) -> None:
+        """Without `sweep`, segments that no row claims stay, since they may be another worker's."""
         if self.rows or self.removed or meta:
             self.flush()
-            remove_unclaimed_segments(self._folder, self._catalog.commit(self.rows, self.removed, meta))
+            commit = self._catalog.commit(self.rows, self.removed, meta)
+            if sweep:
+                remove_unclaimed_segments(self.folder, commit)
             self.rows, self.removed = [], []
 
 

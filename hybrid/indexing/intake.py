@@ -1,11 +1,14 @@
 """Takes files into a batch: their documents, and their rows for the catalog."""
 
 import os
+import time
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 
 from hybrid.child import JobOverError
-from hybrid.documents.kinds import looks_parsed
+from hybrid.documents import limits
+from hybrid.documents.kinds import is_supported, kind_of, looks_parsed
 from hybrid.documents.model import UNREADABLE, UnreadableFileError
 from hybrid.documents.parsers import Parsers
 from hybrid.documents.reader import PRIVATE_KEY, SourceFile, name_only
@@ -16,17 +19,30 @@ from hybrid.progress import Job
 from hybrid.store.catalog import Commit, FileRow, Span, pack_spans
 
 _FILES_AHEAD_PER_WORKER = 4
+_TELL_SECONDS = 0.1
+
+
+def bytes_to_read(entry: Entry) -> int:
+    """A file that is refused for its name or its size costs nothing, however large."""
+    name = os.fsdecode(os.path.basename(entry.path))
+    is_too_large = entry.size > limits.MAX_DOCUMENT_BYTES and kind_of(name, b"") != "records"
+    return entry.size if is_supported(name) and not is_too_large else 0
 
 
 class Intake:
-    def __init__(self, upcoming: list[Entry], commit: Commit, batch: Batch, job: Job) -> None:
-        self._commit, self._batch, self._job = commit, batch, job
-        self._parsers = Parsers(job)
-        self._done, self._total = 0, sum(entry.size for entry in upcoming)
-        # A file that is known may only have been touched, which its digest will tell, so only new ones go ahead.
-        new = (entry for entry in upcoming if entry.size and not commit.find(entry.path))
-        self._to_parse = deque(entry.path for entry in new if looks_parsed(os.fsdecode(entry.path)))
-        self._ahead: set[bytes] = set()
+    def __init__(
+        self, commit: Commit, batch: Batch, parsers: Parsers, job: Job, on_read: Callable[[int], None]
+    ) -> None:
+        """`on_read` hears now and then how many more bytes have been taken."""
+        self._commit, self._batch, self._parsers, self._job, self._on_read = commit, batch, parsers, job, on_read
+        self._to_parse, self._ahead = deque[bytes](), set[bytes]()
+        self._read_bytes = self._told_bytes = 0
+        self._told_at = 0.0
+
+    def expect(self, upcoming: list[Entry]) -> None:
+        """A file that is known may only have been touched, which its digest will tell, so only new ones go ahead."""
+        new = (entry for entry in upcoming if entry.size and not self._commit.find(entry.path))
+        self._to_parse += (entry.path for entry in new if looks_parsed(os.fsdecode(entry.path)))
 
     def take(self, entry: Entry) -> None:
         """Raises JobOverError if the job ends partway, which leaves the file pending."""
@@ -40,12 +56,13 @@ class Intake:
             self._batch.removed.append(entry.path)
         elif (row := self._noting_lost_text(row, old)) != old:
             self._batch.rows.append(row)
-        if self._done < self._total:
-            self._done += entry.size
-            self._job.report("indexing", min(self._done, self._total), self._total)
+        self._read_bytes += entry.size
+        self._tell(self._read_bytes)
 
-    def close(self) -> None:
-        self._parsers.close()
+    def _tell(self, read_bytes: int) -> None:
+        if (now := time.monotonic()) - self._told_at >= _TELL_SECONDS:
+            self._on_read(read_bytes - self._told_bytes)
+            self._told_bytes, self._told_at = read_bytes, now
 
     def _read(self, entry: Entry, old: FileRow | None) -> FileRow | None:
         """None if the file has vanished. Its stamp was taken before this read, so an edit meanwhile shows next time."""
@@ -73,7 +90,7 @@ class Intake:
         spans: list[Span] = []
         for number, document in enumerate(source.documents(self._parsers)):
             if number % 256 == 255:
-                self._job.report("indexing", min(self._done + source.bytes_read, self._total), self._total)
+                self._tell(self._read_bytes + source.bytes_read)
                 if self._job.over:
                     raise JobOverError
                 if self._batch.builder.load >= 1:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from hybrid.indexing.batch import Batch
 from hybrid.progress import Job
 from hybrid.store import disk
@@ -31,10 +33,11 @@ def merge_segments(index: IndexFolder, catalog: Catalog, job: Job, purge: bool =
             if not held:
                 return
             snapshot = Snapshot(index.path, catalog.read())
-            chosen = choose_segments(_sizes(snapshot), job.seconds_left * _LOAD_PER_SECOND, purge)
+            sizes = _sizes(snapshot)
+            chosen = choose_segments(sizes, job.seconds_left * _LOAD_PER_SECOND, purge)
             if not chosen:
                 return
-            _merge(snapshot, chosen, Batch(catalog), job)
+            _merge(snapshot, chosen, Batch(catalog, is_large=sum(size.live_load for size in sizes) >= 1), job)
 
 
 def choose_segments(sizes: list[SegmentSize], max_load: float, purge: bool) -> list[int]:
@@ -54,7 +57,8 @@ def choose_segments(sizes: list[SegmentSize], max_load: float, purge: bool) -> l
 def _sizes(snapshot: Snapshot) -> list[SegmentSize]:
     sizes = []
     for segment, base in zip(snapshot.segments, snapshot.passage_bases, strict=False):
-        weights = segment.file.read("body.lengths") + 1.0
+        lengths = segment.file.read("body.lengths")
+        weights = lengths + 1.0 if len(lengths) else np.ones(segment.passages)
         live_share = float(weights[snapshot.is_live[base : base + segment.passages]].sum() / weights.sum())
         sizes.append(SegmentSize(float(segment.file.read("load")[0]) * live_share, 1 - live_share, segment.id))
     return sizes

@@ -3,19 +3,17 @@
 import contextlib
 import dataclasses
 import math
-import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from hybrid.child import JobOverError
-from hybrid.documents import limits
-from hybrid.documents.kinds import is_supported, kind_of
-from hybrid.documents.parsers import library_versions
+from hybrid.documents.parsers import Parsers, library_versions
 from hybrid.documents.walk import Entry, require_readable
 from hybrid.indexing.batch import Batch, remove_unclaimed_segments
 from hybrid.indexing.changes import VECTORS_KEPT, Changes, find_changes
-from hybrid.indexing.intake import Intake
+from hybrid.indexing.crew import Crew, crew_size
+from hybrid.indexing.intake import Intake, bytes_to_read
 from hybrid.progress import Job
 from hybrid.search.reader import VERSIONS, is_outdated
 from hybrid.store import disk
@@ -53,9 +51,8 @@ def refresh(
             return changes.count
         try:
             pending = _apply(changes, commit, batch, _part_of(job, _READ_SHARE), 0.5 if eager else math.inf)
-        except BaseException:
-            remove_unclaimed_segments(index.path, catalog.read())  # gives a full disk its space back
-            raise
+        finally:
+            remove_unclaimed_segments(index.path, catalog.read())  # also gives a full disk its space back
         if changes.complete and not pending:
             catalog.mark_current()
         return pending
@@ -74,31 +71,58 @@ def _part_of(job: Job, share: float) -> Job:
     return dataclasses.replace(job, deadline=time.monotonic() + share * job.seconds_left)
 
 
-def _bytes_to_read(entry: Entry) -> int:
-    """A file that is refused for its name or its size costs nothing, however large."""
-    name = os.fsdecode(os.path.basename(entry.path))
-    is_too_large = entry.size > limits.MAX_DOCUMENT_BYTES and kind_of(name, b"") != "records"
-    return entry.size if is_supported(name) and not is_too_large else 0
+def _schedule(interval: float) -> Callable[[], bool]:
+    """Says yes after an interval, and then after ever longer ones."""
+    due = time.monotonic() + interval
+
+    def is_due() -> bool:
+        nonlocal interval, due
+        if time.monotonic() < due:
+            return False
+        interval *= 3
+        due = time.monotonic() + interval
+        return True
+
+    return is_due
 
 
 def _apply(changes: Changes, commit: Commit, batch: Batch, job: Job, commit_interval: float) -> int:
     batch.removed += changes.gone
     # Under a deadline small files go first, so that one huge file cannot hold back a fresh note.
-    entries = sorted(changes.changed, key=lambda entry: (_bytes_to_read(entry) if job.has_deadline else 0, entry.path))
-    pending, next_commit = len(entries), time.monotonic() + commit_interval
-    with contextlib.closing(Intake(entries, commit, batch, job)) as intake:
-        for place, entry in enumerate([*entries, *changes.unsettled]):
-            if job.over or _bytes_to_read(entry) > job.seconds_left * _BYTES_PER_SECOND:
+    entries = sorted(changes.changed, key=lambda entry: (bytes_to_read(entry) if job.has_deadline else 0, entry.path))
+    if job.has_deadline or (workers := crew_size(entries)) < 2:
+        return _take_here(entries, changes.unsettled, commit, batch, job, _schedule(commit_interval))
+    try:
+        Crew([*entries, *changes.unsettled], batch, job).run(workers, lambda: _schedule(commit_interval))
+    except JobOverError:
+        return len(entries)
+    return 0
+
+
+def _take_here(
+    entries: list[Entry], unsettled: list[Entry], commit: Commit, batch: Batch, job: Job, is_due: Callable[[], bool]
+) -> int:
+    pending, done, total = len(entries), 0, sum(entry.size for entry in entries)
+
+    def report(size: int) -> None:
+        nonlocal done
+        if done < total:
+            done += size
+            job.report("indexing", min(done, total), total)
+
+    with contextlib.closing(Parsers(job)) as parsers:
+        intake = Intake(commit, batch, parsers, job, report)
+        intake.expect(entries)
+        for place, entry in enumerate([*entries, *unsettled]):
+            if job.over or (job.has_deadline and bytes_to_read(entry) > job.seconds_left * _BYTES_PER_SECOND):
                 continue
             try:
                 intake.take(entry)
             except JobOverError:
                 break
             pending -= place < len(entries)
-            if batch.builder.load >= 1 or time.monotonic() >= next_commit:
+            if batch.builder.load >= 1 or is_due():
                 batch.commit()
-                commit_interval *= 3
-                next_commit = time.monotonic() + commit_interval
     if not job.cancelled.is_set():
         batch.commit()
     return pending

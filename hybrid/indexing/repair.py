@@ -19,7 +19,7 @@ from hybrid.store import disk
 from hybrid.store.catalog import Catalog, Commit
 from hybrid.store.paged_file import BadPageError
 from hybrid.store.registry import IndexFolder
-from hybrid.store.segment import Segment, segment_path
+from hybrid.store.segment import BLOCK_ARRAYS, Segment, segment_path
 
 Result = TypeVar("Result")
 
@@ -99,7 +99,7 @@ def _segment_problem(index: IndexFolder, commit: Commit, segment_id: int, derive
     builder = SegmentBuilder()
     for number in range(segment.documents):
         builder.add(segment.document(number))
-    # Compressed bytes depend on the compressor's version, and are the source of all the rest anyway.
-    derived = {name: array for name, array in builder.finish().items() if name not in ("text", "block_offsets")}
+    # The blocks depend on the compressor's version and the collection's size, and are the source of all the rest.
+    derived = {name: array for name, array in builder.finish().items() if name not in BLOCK_ARRAYS}
     wrong = [name for name, array in derived.items() if not np.array_equal(array.ravel(), segment.file.read(name))]
     return f"its {', '.join(wrong)} do not follow from its text" if wrong else ""

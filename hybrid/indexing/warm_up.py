@@ -1,11 +1,14 @@
 """Compiles every kernel on the first run, by using each once, so that no later keystroke waits for the compiler."""
 
+import contextlib
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
+from hybrid.child import Child, Reply, run_child
 from hybrid.compiled.jit import kernel_cache
 from hybrid.dense.index import DenseIndex
 from hybrid.dense.scan import passages_of_rows
@@ -13,6 +16,7 @@ from hybrid.dense.vectors import VectorStore
 from hybrid.documents.cuts import MAX_LENGTH
 from hybrid.documents.cutter import cut_document
 from hybrid.documents.extract import Extract
+from hybrid.errors import HybridError
 from hybrid.indexing.batch import Batch
 from hybrid.lexical.index import LexicalIndex
 from hybrid.progress import Job
@@ -21,7 +25,7 @@ from hybrid.search.plan import Plan
 from hybrid.search.reader import View
 from hybrid.settings import DEFAULTS, Settings
 from hybrid.store import disk
-from hybrid.store.catalog import Catalog, FileRow, Span, pack_spans
+from hybrid.store.catalog import Catalog, Commit, FileRow, Span, pack_spans
 from hybrid.store.snapshot import Snapshot
 
 _STEPS = 9
@@ -34,12 +38,20 @@ def compile_kernels(job: Job) -> None:
     job.report("compiling", 0, _STEPS)
     done.parent.mkdir(parents=True, exist_ok=True)
     with disk.lock(done.with_suffix(".lock"), job), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        for step, _ in enumerate(_use_kernels(Path(folder)), 1):
-            job.report("compiling", step, _STEPS)
+        # The scorer takes as long as all the rest, so another process compiles it meanwhile, into the same cache.
+        with contextlib.closing(Child("hybrid.indexing.warm_up", folder, error=HybridError)) as helper:
+            for step, _ in enumerate(_use_kernels(Path(folder), lambda: helper.receive(Job())), 1):
+                job.report("compiling", step, _STEPS)
         done.touch()
 
 
-def _use_kernels(folder: Path) -> Iterator[None]:
+def _compile_scorer(reply: Reply, _: object) -> None:
+    LexicalIndex(Snapshot(Path(sys.argv[1]), Commit({}))).top_of_words([b"word"], (), DEFAULTS, 1)
+    reply({})
+
+
+def _use_kernels(folder: Path, wait_for_scorer: Callable[[], object]) -> Iterator[None]:
+    cut_document(Extract("ёж " * MAX_LENGTH))
     document = cut_document(Extract("word " * MAX_LENGTH))
     yield
     catalog, spans = Catalog(folder), list[Span]()
@@ -56,9 +68,8 @@ def _use_kernels(folder: Path) -> Iterator[None]:
     lexical.explain(plan.clauses, DEFAULTS, [0])
     yield
     lexical.matching(plan.clauses)
+    lexical.document_frequencies([])
     lexical.spread(plan.clauses, DEFAULTS, 1)
-    yield
-    lexical.top(plan.clauses, DEFAULTS, 1, by_document=True)
     yield
     store, vector = VectorStore(folder / "vectors" / "none-2"), np.ones(2, np.float32)
     store.append(snapshot.embedding_keys[:1], vector[None])
@@ -67,3 +78,10 @@ def _use_kernels(folder: Path) -> Iterator[None]:
     yield
     dense.top(vector, 1, by_document=True)
     yield
+    wait_for_scorer()
+    lexical.top(plan.clauses, DEFAULTS, 1, by_document=True)
+    yield
+
+
+if __name__ == "__main__":
+    run_child(_compile_scorer, "compiling the engine failed ({}); run again")

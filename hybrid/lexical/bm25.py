@@ -53,10 +53,28 @@ def term_weight(df: int, knobs: Array) -> float:
 
 
 @inlined
+def length_of(scorer: Scorer, passage: int) -> int:
+    return load_u16(scorer.lengths + 2 * passage)
+
+
+@inlined
 def list_score(scorer: Scorer, frequency: int, passage: int) -> int:
+    return _score(scorer, scorer.is_tfidf, frequency, length_of(scorer, passage))
+
+
+@inlined
+def score_all(scorer: Scorer, frequencies: Array, lengths: Array, count: int) -> None:
+    """Scores take the place of the frequencies. Each loop is one that LLVM can vectorise."""
+    for index in range(count if scorer.is_tfidf else 0):
+        frequencies[index] = _score(scorer, True, frequencies[index], lengths[index])
+    for index in range(0 if scorer.is_tfidf else count):
+        frequencies[index] = _score(scorer, False, frequencies[index], lengths[index])
+
+
+@inlined
+def _score(scorer: Scorer, is_tfidf: bool, frequency: int, length: int) -> int:
     """Never 0, so a score of 0 means that no term matched."""
-    length = load_u16(scorer.lengths + 2 * passage)
-    if scorer.is_tfidf:
+    if is_tfidf:
         return int(scorer.weight * math.sqrt(frequency / max(length, frequency))) + 1
     return int(scorer.weight * (frequency / (frequency + scorer.fixed + scorer.per_word * length))) + 1
 
@@ -64,7 +82,7 @@ def list_score(scorer: Scorer, frequency: int, passage: int) -> int:
 @inlined
 def field_share(scorer: Scorer, frequency: int, passage: int) -> float:
     """The weighted, length-normalised tf, in units of k1. BM25F sums these before it saturates."""
-    return frequency / (scorer.fixed + scorer.per_word * load_u16(scorer.lengths + 2 * passage))
+    return frequency / (scorer.fixed + scorer.per_word * length_of(scorer, passage))
 
 
 @inlined

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from hybrid.compiled.jit import Array, Record, inlined
-from hybrid.compiled.memory import address_of, load_i64, load_u8, load_u32, unsigned
+from hybrid.compiled.jit import Array, Record, inlined, outlined
+from hybrid.compiled.lanes import LANES, MOST_BITS, sum_gaps
+from hybrid.compiled.memory import address_of, load_u8, load_u32, prefetch, unsigned
 from hybrid.lexical.format import (
     BLOCK,
     MAX_HEADER_BYTES,
     MAX_TAIL_POSTING_BYTES,
+    NO_LIST,
     SKIP_BYTES,
     SKIP_END,
     SKIP_FREQUENCY_BITS,
     SKIP_GAP_BITS,
     SKIP_LAST,
-    SKIP_POSITIONS_END,
     packed_bytes,
     read_vbyte,
     unpack,
@@ -21,8 +22,7 @@ from hybrid.lexical.format import (
 from hybrid.store.paged_file import verify_range
 
 END = 2**31 - 1
-
-_LOW_BITS = 0x0101010101010101
+PROBES_IN_BLOCK = BLOCK.bit_length() - 1
 
 # The tail counts as one more block, padded with END, so a seek always lands somewhere.
 CURSOR = np.dtype(
@@ -45,13 +45,17 @@ CURSOR = np.dtype(
         ("position_block", "i8"),  # the posting whose positions were reached last
         ("position_index", "i8"),
         ("position_at", "i8"),  # address
+        ("position_stop", "i8"),  # address
+        ("stem_list", "i8"),  # address; NO_LIST unless this is a form's own list
+        ("has_stem_cursor", "i8"),
         # The scorer's own state.
         ("field", "i8"),
+        ("term", "i8"),
         ("weight", "f8"),
         ("ceiling", "i8"),  # the highest score in the list
-        ("bound", "i8"),  # the highest score in the current window
+        ("priority", "f8"),  # the lowest are the first to become optional
+        ("is_needed_for_bonus", "i8"),
         ("essential_windows", "i8"),
-        ("window_block", "i8"),  # the first block that reaches into the current window
     ]
 )
 
@@ -59,25 +63,27 @@ CURSOR = np.dtype(
 @inlined
 def list_length(segment: Record, at: int) -> int:
     verify_range(segment, at, at + MAX_HEADER_BYTES)
-    return read_vbyte(at)[0]
+    return read_vbyte(at)[0] >> 1
 
 
-@inlined
+@outlined
 def open_cursor(cursor: Record, segment: Record, at: int, is_stored: bool) -> None:
     """Place the cursor before the first posting of a list whose header `list_length` has verified.
 
     A list that is not stored was worked out for the query, and spans all segments.
     """
-    cursor.df, cursor.list_bound = read_vbyte(at)
-    positions, at = read_vbyte(cursor.list_bound + 2)
-    cursor.positions_bytes, cursor.skips = read_vbyte(at)
+    doubled, cursor.list_bound = read_vbyte(at)
+    to_stem, after = read_vbyte(cursor.list_bound + 2) if doubled & 1 else (0, cursor.list_bound + 2)
+    cursor.df, cursor.stem_list, cursor.has_stem_cursor = doubled >> 1, at - to_stem if to_stem else NO_LIST, False
+    cursor.positions_bytes, after = read_vbyte(after)
+    positions, cursor.skips = read_vbyte(after) if cursor.positions_bytes else (0, after)
     cursor.positions, cursor.full_blocks = segment.positions + positions, cursor.df // BLOCK
     cursor.base = segment.base if is_stored else 0
     if is_stored:
         verify_range(segment, cursor.skips, skip_entry(cursor, cursor.full_blocks))
         tail = _block_start(cursor, cursor.full_blocks)
         verify_range(segment, cursor.skips, tail + cursor.df % BLOCK * MAX_TAIL_POSTING_BYTES)
-    cursor.block, cursor.position_block, cursor.window_block, cursor.scanned, cursor.probes = -1, -1, 0, 0, 0
+    cursor.block, cursor.position_block, cursor.scanned, cursor.probes = -1, -1, 0, 0
     cursor.index, cursor.passages[BLOCK - 1] = BLOCK - 1, -1
 
 
@@ -119,11 +125,16 @@ def reach_block(cursor: Record, target: int) -> None:
 
 @inlined
 def place_in_block(cursor: Record, target: int) -> int:
-    """The index of the loaded block's first posting at or after `target`, by a binary search without branches."""
+    cursor.probes += PROBES_IN_BLOCK
+    return index_in_block(cursor, target)
+
+
+@inlined
+def index_in_block(cursor: Record, target: int) -> int:
+    """Of the loaded block's first posting at or after `target`, by a binary search without branches."""
     index = 0
-    for level in range(6, -1, -1):
+    for level in range(PROBES_IN_BLOCK - 1, -1, -1):
         index += (passage_at(cursor, index + (1 << level) - 1) < target) << level
-    cursor.probes += 7
     return index
 
 
@@ -155,7 +166,7 @@ def last_passage(cursor: Record, block: int) -> int:
     return cursor.base + load_u32(skip_entry(cursor, block) + SKIP_LAST) if block < cursor.full_blocks else END
 
 
-@inlined
+@outlined
 def load_block(cursor: Record, block: int) -> None:
     at = _block_start(cursor, block)
     passage = last_passage(cursor, block - 1) if block else cursor.base - 1
@@ -164,34 +175,18 @@ def load_block(cursor: Record, block: int) -> None:
         _load_tail(cursor, at, passage)
         return
     bits = load_u8(skip_entry(cursor, block) + SKIP_GAP_BITS)
-    for index in range(BLOCK):
-        passage += unpack(at, bits, index) + 1
-        cursor.passages[index] = passage
+    if bits <= MOST_BITS:
+        for group in range(BLOCK // LANES):
+            passage = sum_gaps(at + group * bits, bits, address_of(cursor.passages) + 4 * LANES * group, passage)
+    else:
+        for index in range(BLOCK):
+            passage += unpack(at, bits, index) + 1
+            cursor.passages[index] = passage
     cursor.frequencies = at + packed_bytes(bits)
     cursor.frequency_bits = load_u8(skip_entry(cursor, block) + SKIP_FREQUENCY_BITS)
     cursor.scanned += BLOCK
-
-
-@inlined
-def reach_positions(cursor: Record, segment: Record) -> int:
-    """The address of the current posting's positions."""
-    block = cursor.block
-    if cursor.position_block != block:
-        start = load_u32(skip_entry(cursor, block - 1) + SKIP_POSITIONS_END) if block else 0
-        is_tail = block == cursor.full_blocks
-        stop = cursor.positions_bytes if is_tail else load_u32(skip_entry(cursor, block) + SKIP_POSITIONS_END)
-        verify_range(segment, cursor.positions + start, cursor.positions + stop)
-        cursor.position_block, cursor.position_index, cursor.position_at = block, 0, cursor.positions + start
-    at: int = cursor.position_at
-    skipped = 0
-    for index in range(cursor.position_index, cursor.index):
-        skipped += frequency(cursor, index)
-    while skipped >= 8:  # count the bytes that end a number, eight at a time
-        skipped, at = skipped - ((~load_i64(at) >> 7 & _LOW_BITS) * _LOW_BITS >> 56), at + 8
-    while skipped:
-        skipped, at = skipped - (load_u8(at) < 0x80), at + 1
-    cursor.position_index, cursor.position_at = cursor.index, at
-    return at
+    prefetch(cursor.frequencies)
+    prefetch(cursor.frequencies + packed_bytes(cursor.frequency_bits) + 32)
 
 
 @inlined

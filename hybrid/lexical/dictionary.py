@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from hybrid.compiled.hashing import same_bytes
-from hybrid.compiled.jit import Record, inlined
-from hybrid.compiled.memory import load_u8, load_u32, store_u32
+from hybrid.compiled.hashing import hash_word, same_bytes
+from hybrid.compiled.jit import Array, Record, inlined
+from hybrid.compiled.memory import load_u8, load_u32, prefetch, store_u32
 from hybrid.lexical.cursor import END, list_length, open_cursor, postings_before, seek
-from hybrid.lexical.format import ENTRY_BYTES, FORM_LIST, NO_LIST, TEXT_END
-from hybrid.lexical.vocabulary import home_slot, next_slot
+from hybrid.lexical.format import ENTRY_BYTES, FORM_LIST, NO_LIST, STEM_LIST, TEXT_END
+from hybrid.lexical.vocabulary import home_slot, next_slot, slot_tag
 from hybrid.store.paged_file import PAGES_FIELDS, verify_range
 
 # All that kernels know of one field of a segment.
@@ -34,16 +34,43 @@ SEGMENT = np.dtype(
 @inlined
 def find_entry(segment: Record, text: int, length: int) -> int:
     """The number of a term's entry, or 0."""
-    slot = home_slot(text, length, segment.slot_count)
+    hashed = hash_word(text, length)
+    slot = home_slot(hashed, segment.slot_count)
     while True:
-        verify_range(segment, segment.slots + 4 * slot, segment.slots + 4 * slot + 4)
-        entry = load_u32(segment.slots + 4 * slot)
+        entry, slot = _next_likely(segment, hashed, slot)
         if not entry:
             return 0
         own_text, own_length = entry_text(segment, entry)
         if own_length == length and same_bytes(own_text, text, length):
             return entry
-        slot = next_slot(slot, segment.slot_count)
+
+
+@inlined
+def prefetch_entries(segments: Array, text: int, length: int) -> None:
+    """A look-up misses the cache three times in a row. Taking each step in all segments at once overlaps the misses."""
+    hashed = hash_word(text, length)
+    for segment in segments:
+        prefetch(segment.slots + 4 * home_slot(hashed, segment.slot_count))
+    for has_entry in range(2):
+        for segment in segments:
+            at = segment.entries + _next_likely(segment, hashed, home_slot(hashed, segment.slot_count))[0] * ENTRY_BYTES
+            if has_entry:
+                verify_range(segment, at, at + ENTRY_BYTES)
+                prefetch(segment.postings + load_u32(at + 4 * STEM_LIST))
+                prefetch(segment.terms + load_u32(at + 4 * TEXT_END) - 1)
+            prefetch(at - ENTRY_BYTES)
+            prefetch(at + ENTRY_BYTES - 1)
+
+
+@inlined
+def _next_likely(segment: Record, hashed: int, slot: int) -> tuple[int, int]:
+    """From a slot on, the first entry with the hash's tag, or 0; and the slot after it."""
+    tag = slot_tag(hashed, segment.entry_count)
+    while True:
+        verify_range(segment, segment.slots + 4 * slot, segment.slots + 4 * slot + 4)
+        stored, slot = load_u32(segment.slots + 4 * slot), next_slot(slot, segment.slot_count)
+        if not stored or stored ^ tag <= segment.entry_count:
+            return stored and stored ^ tag, slot
 
 
 @inlined

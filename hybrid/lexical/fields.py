@@ -5,6 +5,7 @@ A document's title and file name count for every passage of it, and a heading fo
 
 import re
 from itertools import groupby
+from operator import attrgetter
 
 from xxhash import xxh3_64_intdigest
 
@@ -13,9 +14,10 @@ from hybrid.documents.kinds import without_suffix
 from hybrid.documents.model import HEADING_SEPARATOR, Document, Passage
 from hybrid.lexical.writer import LexicalWriter
 from hybrid.query.tree import FIELD_NAMES
-from hybrid.text.analyzer import analyze
+from hybrid.text.analyzer import forms_of
 
 _MAX_HEADINGS_LENGTH = 8000  # a text's words are counted in 16 bits
+_HEADINGS = attrgetter("headings", "minor_headings")
 
 
 def name_keys(text: str) -> tuple[str, str]:
@@ -23,10 +25,12 @@ def name_keys(text: str) -> tuple[str, str]:
 
     Only the words count, so that `tax return` names TaxReturn.pdf and tax_return.md alike.
     """
-    words = [token.form for token in analyze(text) if not token.is_extra]
-    if not words:
-        return "", ""
-    return str(xxh3_64_intdigest(" ".join(words).encode(), 1)), str(xxh3_64_intdigest("".join(words).encode(), 2))
+    words = forms_of(text)
+    return keys_of_forms(words) if words else ("", "")
+
+
+def keys_of_forms(forms: list[str]) -> tuple[str, str]:
+    return str(xxh3_64_intdigest(" ".join(forms).encode(), 1)), str(xxh3_64_intdigest("".join(forms).encode(), 2))
 
 
 def headings_text(passage: Passage) -> str:
@@ -51,8 +55,9 @@ class FieldsWriter:
         passages, bare_name = document.passages, document.name and without_suffix(document.name)
         for passage in passages:
             body.add(passage.text, passage.breaks)
-        for text, under in groupby(map(headings_text, passages)):
-            count = len(list(under))
+        for _, under in groupby(passages, _HEADINGS):
+            first, *others = under
+            text, count = headings_text(first), 1 + len(others)
             heading.add(text, [each.start() for each in re.finditer(HEADING_SEPARATOR, text)] if text else (), count)
             self._copied_words += count * len(text) // 6
         title.add(document.title, passages=len(passages))

@@ -2,20 +2,25 @@
 
 Each field has these arrays, under names such as "title.lengths":
 
-    lengths    uint16 a passage: its exact number of words, without the extra ones (see text/tokenizer.py)
+    lengths    uint16 a passage: its exact number of words, without the extra ones (see text/tokenizer.py).
+               Empty if the field has no terms
     breaks     uint32 pairs of a passage and a position in it, which no phrase reaches across
-    terms      UTF-8, sorted and joined: every stem and every written form
+    terms      UTF-8, sorted and joined: every stem and every written form; then eight zeros
     entries    three uint32 a term, after a row of zeros: where its text ends in `terms`, where the list of that
                stem starts in `postings`, where the list of that form starts
-    slots      a hash table of entry numbers, 0 for empty, probed linearly
+    slots      a hash table of entry numbers, 0 for empty, probed linearly. The bits above those that the last
+               number needs are from the hash
     postings   the lists. A stem with a single form shares its list with that form
-    positions  for each posting, its word numbers within the passage, as variable-byte gaps
+    positions  for each posting, its word numbers within the passage, as variable-byte gaps. A form's own list
+               has them only where the passage also holds another form of its stem, each run after one byte: the
+               posting's index in its block. Elsewhere they are the stem's
 
 A list:
 
-    vbyte      number of postings
+    vbyte      twice the number of postings, plus one if it is a form's own list
     2 bytes    bound of the whole list
-    2 vbytes   where its positions start, and their number of bytes
+    vbyte      for a form's own list: how many bytes before it the stem's list starts
+    2 vbytes   the number of bytes of its positions and, if there are any, where they start
     16 bytes   a skip entry for each full block of 128 postings: uint32 last passage, uint32 end of the block,
                uint32 end of its positions, the bits of a gap, the bits of a frequency, 2 bytes of bound
     blocks     128 bit-packed gaps less one, then 128 bit-packed frequencies less one
@@ -39,7 +44,7 @@ TEXT_END, STEM_LIST, FORM_LIST = range(3)
 SKIP_BYTES = 16
 SKIP_LAST, SKIP_END, SKIP_POSITIONS_END, SKIP_GAP_BITS, SKIP_FREQUENCY_BITS, SKIP_BOUND = 0, 4, 8, 12, 13, 14
 
-MAX_HEADER_BYTES = 5 + 2 + 5 + 5
+MAX_HEADER_BYTES = 5 + 2 + 5 + 5 + 5
 MAX_TAIL_POSTING_BYTES = 5 + 3
 
 # What a bound's two bytes stand for: 1 / frequency, where 255 means "or more", and a ratio in sixteenths of an octave.

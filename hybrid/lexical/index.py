@@ -1,35 +1,30 @@
 """The lexical side of a snapshot."""
 
-import ctypes
-import functools
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from hybrid.compiled.hashing import PADDING
 from hybrid.compiled.jit import Array
 from hybrid.lexical import bm25
 from hybrid.lexical.corpus import Corpus
 from hybrid.lexical.dictionary import SEGMENT
+from hybrid.lexical.expansions import Expansions
 from hybrid.lexical.intersection import intersect
-from hybrid.lexical.lookup import Clause, Member, WorkedOut, look_up, pack
-from hybrid.lexical.maxscore import TRACE_COLUMNS, top_passages
-from hybrid.lexical.neighbours import COUNT, prefix_postings, similar_forms
-from hybrid.lexical.phrases import PASSAGE_SHIFT, Places, match_phrase, reaches
-from hybrid.lexical.postings_writer import encode_one_list
+from hybrid.lexical.lookup import ABSENT, NO_GUESS, PRESENT, Clause, Member, pack, packer, term_frequencies
+from hybrid.lexical.maxscore import ALL_WORDS, DOCUMENTS, PASSAGES, TRACE_COLUMNS, WRONG_GUESS, top_passages
 from hybrid.lexical.scoring import Explained, explain_passages
 from hybrid.lexical.spread import spread
-from hybrid.query.tree import BODY, FIELD_NAMES, KEY, Phrase, Word
+from hybrid.query.tree import BODY, FIELD_NAMES, KEY
 from hybrid.settings import Settings
 from hybrid.store.segment import Segment
-from hybrid.store.snapshot import Snapshot, join
+from hybrid.store.snapshot import Snapshot
 from hybrid.store.top_k import NO_FLOOR, NOTHING, Ranking
 
 _EVERYWHERE = np.empty(0, np.int32)
 _NO_TRACE = np.empty((0, TRACE_COLUMNS), np.int64)
-_MOST_SIMILAR_ROWS = 1 << 17
-_COMPLETION_ROWS = 200
+_pack_keys = packer(1 << KEY, ABSENT)
 
 
 class Matching(NamedTuple):
@@ -37,12 +32,6 @@ class Matching(NamedTuple):
     postings_scanned: int = 0
     probes: int = 0
     two_pointer_steps: int = 0
-
-
-class Neighbour(NamedTuple):
-    form: str
-    edits: int
-    df: int
 
 
 class LexicalSize(NamedTuple):
@@ -56,6 +45,7 @@ class _Knobs(NamedTuple):
     values: Array
     form_share: float
     fields: int
+    pack_words: Callable[[Iterable[bytes]], bytes]
 
 
 class _Deletions(NamedTuple):
@@ -84,7 +74,9 @@ class LexicalIndex:
         holders = [snapshot.text_passages, *(int(np.count_nonzero(row)) for row in live[BODY + 1 :])]
         self._averages = [int(row.sum()) / max(count, 1) or 1.0 for row, count in zip(live, holders, strict=True)]
         self._last_knobs: _Knobs | None = None
-        self._places: dict[int, Places] = {}
+        self.expansions = Expansions(self._corpus, snapshot)
+        self.is_flat = len(snapshot.layout.order) == len(snapshot.is_live) and self.expansions.filled <= 1 << BODY
+        """Whether each document is one passage with nothing but its text, as records often are."""
         self._bins = 0, _EVERYWHERE
 
     def top(
@@ -101,15 +93,43 @@ class LexicalIndex:
         k = min(k, self._snapshot.live_passages)
         if not k or (within is not None and not len(within)):
             return NOTHING
-        _, knobs, form_share, fields = self._knobs(settings)
+        _, knobs, form_share, fields, _ = self._knobs(settings)
         packed, documents = pack(clauses, form_share, fields), _EVERYWHERE if within is None else within
-        return Ranking._make(top_passages(self._flat_corpus, packed, knobs, k, by_document, floor, documents, trace))
+        return Ranking._make(
+            top_passages(
+                self._flat_corpus, packed, knobs, k, DOCUMENTS if by_document else PASSAGES, floor, documents, trace
+            )
+        )
+
+    def top_of_words(
+        self, stems: Iterable[bytes], keys: Iterable[str], settings: Settings, k: int, needs_all: bool = False
+    ) -> Ranking | None:
+        """As `top` gives for these stems alone. None if a key names a document, or a stem may be a typo.
+
+        With `needs_all`, of the passages that hold them all, which is the same as documents only if `is_flat`.
+        """
+        knobs = self._last_knobs
+        if knobs is None or knobs.settings is not settings:
+            knobs = self._knobs(settings)
+        packed = knobs.pack_words(stems) + (_pack_keys(map(str.encode, keys)) + PADDING if keys else PADDING)
+        k = min(k, self._snapshot.live_passages + 1)
+        found = top_passages(
+            self._flat_corpus,
+            packed,
+            knobs.values,
+            k,
+            ALL_WORDS if needs_all else PASSAGES,
+            NO_FLOOR,
+            _EVERYWHERE,
+            _NO_TRACE,
+        )
+        return None if found[3] == WRONG_GUESS else tuple.__new__(Ranking, found)
 
     def explain(self, clauses: Sequence[Clause], settings: Settings, passages: Sequence[int]) -> Explained:
         """The passages must rise. The terms are those of `pack`."""
-        _, knobs, form_share, fields = self._knobs(settings)
+        _, knobs, form_share, fields, _ = self._knobs(settings)
         packed = pack(clauses, form_share, fields)
-        return explain_passages(self._flat_corpus, packed, knobs, np.array(passages, np.int64))
+        return Explained(*explain_passages(self._flat_corpus, packed, knobs, np.array(passages, np.int64)))
 
     def spread(self, clauses: Sequence[Clause], settings: Settings, bins: int) -> tuple[Array, Array]:
         """How many passages match each clause in each stretch of the collection; and which passages match any."""
@@ -144,48 +164,8 @@ class LexicalIndex:
         return Matching(*intersect(self._flat_corpus, packed, _EVERYWHERE if within is None else within, enough))
 
     def document_frequencies(self, members: Sequence[Member]) -> list[int]:
-        frequencies: list[int] = look_up(self._corpus.segments, pack([members])).terms["df"].tolist()
+        frequencies: list[int] = term_frequencies(self._corpus.segments, pack([members])).tolist()
         return frequencies
-
-    def phrase_lists(self, phrase: Phrase) -> WorkedOut:
-        if phrase.slack is None:
-            labels, reach = list(phrase.labels), [reaches(offset) for offset in range(len(phrase.labels))]
-        else:
-            times = Counter(phrase.labels)
-            labels, reach = list(times), [(len(phrase.labels) + phrase.slack - 1, 0, n) for n in times.values()]
-        counts = look_up(
-            self._corpus.segments, pack([[Member(Word(label, "", phrase.fields)) for label in labels]])
-        ).counts
-        postings = {}
-        for field in np.flatnonzero(counts.all(axis=0)).tolist():
-            packed = pack([[Member(Word(label, "", 1 << field)) for label in labels]])
-            postings[field] = match_phrase(self._flat_corpus, packed, np.array(reach), field, self._places_of(field))
-        return self._encoded(postings)
-
-    def prefix_lists(self, prefix: str, fields: int) -> tuple[WorkedOut, list[Neighbour]]:
-        """The lists of all the forms with a prefix, as one word's; and the commonest of those forms."""
-        text, postings, rows = np.frombuffer(prefix.encode(), np.uint8), {}, {}
-        for field in _fields_in(fields):
-            passages, frequencies, found = prefix_postings(self._corpus.segments[field], self._snapshot.is_live, text)
-            postings[field], rows[field] = (
-                (passages, frequencies),
-                found[np.argsort(-found[:, COUNT])[:_COMPLETION_ROWS]],
-            )
-        return self._encoded(postings), _neighbours(rows)
-
-    def key_lists(self, documents: Array) -> WorkedOut:
-        """As if these documents, in rising order, had a key."""
-        passages = self._snapshot.layout.first_passage[documents].astype(np.int64)
-        return self._encoded({KEY: (passages, np.ones_like(passages))})
-
-    def similar_words(self, form: str, fields: int, most_edits: int, prefix: str = "") -> list[Neighbour]:
-        """The nearest first, then the commonest."""
-        word, start = np.array([ord(letter) for letter in form], np.int64), np.frombuffer(prefix.encode(), np.uint8)
-        rows = {
-            field: similar_forms(self._corpus.segments[field], word, start, most_edits, _MOST_SIMILAR_ROWS)
-            for field in _fields_in(fields)
-        }
-        return _neighbours(rows)
 
     def size(self) -> LexicalSize:
         fields = [(segment.file, name) for segment in self._snapshot.segments for name in FIELD_NAMES]
@@ -200,47 +180,10 @@ class LexicalIndex:
         if knobs is None or knobs.settings is not settings:
             values = bm25.knobs_of(settings, self._snapshot.text_passages, self._averages)
             fields = sum(1 << field for field, weight in enumerate(settings.field_weights) if weight)
-            knobs = self._last_knobs = _Knobs(settings, values, settings.form_share * settings.is_full, fields)
+            pack_words = packer(fields, PRESENT if settings.typos else NO_GUESS)
+            share = settings.form_share * settings.is_full
+            knobs = self._last_knobs = _Knobs(settings, values, share, fields, pack_words)
         return knobs
-
-    def _encoded(self, postings: dict[int, tuple[Array, Array]]) -> WorkedOut:
-        lists = WorkedOut(np.zeros(len(FIELD_NAMES), np.int64), [])
-        for field, (passages, frequencies) in postings.items():
-            if len(passages):
-                lists.buffers.append(encode_one_list(passages, frequencies, self._corpus.lengths[field]))
-                lists.addresses[field] = lists.buffers[-1].ctypes.data
-        return lists
-
-    def _places_of(self, field: int) -> Places:
-        if field not in self._places:
-            snapshot = self._snapshot
-            pairs = [each.file.read(f"{FIELD_NAMES[field]}.breaks").astype(np.int64) for each in snapshot.segments]
-            passages = join(
-                [each[::2] + base for each, base in zip(pairs, snapshot.passage_bases, strict=False)], np.int64
-            )
-            positions = join([each[1::2] for each in pairs], np.int64)
-            if field == BODY:
-                starts = np.concatenate([[0], np.cumsum(self._corpus.lengths[BODY], dtype=np.int64)])
-                breaks = np.concatenate([starts[passages] + positions, starts[snapshot.layout.first_passage]])
-            else:
-                starts, breaks = np.empty(0, np.int64), (passages << PASSAGE_SHIFT) + positions
-            self._places[field] = Places(starts, np.sort(breaks))
-        return self._places[field]
-
-
-@functools.cache
-def _fields_in(fields: int) -> list[int]:
-    return [field for field in range(len(FIELD_NAMES)) if fields >> field & 1]
-
-
-def _neighbours(rows: dict[int, Array]) -> list[Neighbour]:
-    """Joins the segments' rows. A form counts as often as the body holds it, or once."""
-    counts: Counter[tuple[str, int]] = Counter()
-    for field, found in rows.items():
-        for text, length, count, edits in found.tolist():
-            counts[ctypes.string_at(text, length).decode(), edits] += count if field == BODY else 0
-    neighbours = (Neighbour(form, edits, max(count, 1)) for (form, edits), count in counts.items())
-    return sorted(neighbours, key=lambda each: (each.edits, -each.df, each.form))
 
 
 def _find_deletions(segment: Segment, is_live: Array) -> _Deletions:

@@ -12,7 +12,7 @@ from hybrid.store.snapshot import DELETED, Layout
 
 
 @kernel
-def intersect(flat: FlatCorpus, packed: Array, within: Array, enough: int) -> tuple[Array, int, int, int]:
+def intersect(flat: FlatCorpus, packed: bytes, within: Array, enough: int) -> tuple[Array, int, int, int]:
     """The documents in rising order, and the counts of `add_work`. There must be a clause.
 
     `within`, unless it is empty, lists the only documents that count. The last clause may stop at `enough`.

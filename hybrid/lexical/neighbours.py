@@ -3,7 +3,7 @@
 import numpy as np
 
 from hybrid.compiled.jit import Array, inlined, kernel
-from hybrid.compiled.memory import address_of, load_character
+from hybrid.compiled.memory import address_of, load_character, load_u8
 from hybrid.lexical.cursor import CURSOR, END, frequency, load_block, open_cursor, passage_at
 from hybrid.lexical.dictionary import entry_text, live_list, pass_prefix
 from hybrid.lexical.format import BLOCK, FORM_LIST
@@ -57,6 +57,7 @@ def similar_forms(segments: Array, word: Array, prefix: Array, most_edits: int, 
     for column in range(len(word) + 1):
         table[0, column] = column
     rows, cursor, found, known = np.empty((room, 4), np.int64), np.empty(1, CURSOR), 0, 0
+    sought, letter, size = np.empty(4 * MAX_FORM_LENGTH + 4, np.uint8), 0, 0
     for segment in segments:
         entry = pass_prefix(segment, 1, address_of(prefix), len(prefix), 0)
         stop = pass_prefix(segment, entry, address_of(prefix), len(prefix), 1)
@@ -74,8 +75,35 @@ def similar_forms(segments: Array, word: Array, prefix: Array, most_edits: int, 
                 rows[found, TEXT], rows[found, LENGTH], rows[found, EDITS] = text, length, table[depth, len(word)]
                 rows[found, COUNT] = live_list(segment, entry, FORM_LIST, cursor[0])[1]
                 found += rows[found, COUNT] > 0
-            entry = entry + 1 if is_near else pass_prefix(segment, entry + 1, text, read, 1)
+            if is_near:
+                entry += 1
+                continue
+            # No edit is left, so only one of the word's own letters can follow what came before this one.
+            following, read = _next_own_letter(word, depth - 1, most_edits, letter), read - size
+            for offset in range(read):
+                sought[offset] = load_u8(text + offset)
+            length = _write_letter(sought, read, following) if following else read
+            entry = pass_prefix(segment, entry + 1, address_of(sought), length, 0 if following else 1)
     return rows[:found]
+
+
+@inlined
+def _next_own_letter(word: Array, depth: int, most_edits: int, after: int) -> int:
+    """The lowest above `after` among the word's letters that can stand at this depth, or 0."""
+    lowest = 0
+    for letter in word[max(depth - most_edits - 1, 0) : depth + most_edits + 1]:
+        lowest = letter if letter > after and (letter < lowest or not lowest) else lowest
+    return lowest
+
+
+@inlined
+def _write_letter(text: Array, at: int, code: int) -> int:
+    """In UTF-8. Returns the offset after it."""
+    more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+    text[at] = (0xFF80 >> more if more else 0) | code >> 6 * more
+    for following in range(1, more + 1):
+        text[at + following] = 0x80 | code >> 6 * (more - following) & 0x3F
+    return at + more + 1
 
 
 @inlined

@@ -1,8 +1,8 @@
 """Finds phrases, and words near each other, from positions.
 
 Every word of a field has a *place*. In the body places run on from passage to passage, so a phrase may cross them.
-Each occurrence of a word allows a match to start within a range of places. The rarest word gives the first ranges,
-and each further word is sought, by galloping, only where the ranges that are left need it.
+Each occurrence of a word allows a match to start within a range of places. The first ranges lie where all the words
+are near, and each word, the rarest first, is then sought, by galloping, only where the ranges that are left need it.
 """
 
 from typing import NamedTuple
@@ -11,15 +11,17 @@ import numpy as np
 
 from hybrid.compiled.jit import Array, Record, inlined, kernel
 from hybrid.lexical.corpus import FlatCorpus, unflatten
-from hybrid.lexical.cursor import CURSOR, END, current, first_at_least, frequency, open_cursor, reach_positions, seek
+from hybrid.lexical.cursor import CURSOR, END, current, first_at_least, frequency, list_length, open_cursor, seek
 from hybrid.lexical.format import NO_LIST, read_vbyte
 from hybrid.lexical.lookup import look_up
+from hybrid.lexical.positions import reach_positions
+from hybrid.lexical.postings_writer import encode_one_list
 from hybrid.store.snapshot import DELETED
 
 # The other fields repeat their text for each passage, so there the passages lie further apart than any match reaches.
 PASSAGE_SHIFT = 17
 
-_LOW, _HIGH, _PASSAGE = range(3)  # a range's row; the passage is that of the word that gave its upper end
+_LOW, _HIGH, _PASSAGE = range(3)  # a range's row; the passage is one near it
 _BEFORE, _AFTER, _TIMES = range(3)
 
 
@@ -36,29 +38,45 @@ def reaches(offset_in_phrase: int) -> tuple[int, int, int]:
 
 
 @kernel
-def match_phrase(flat: FlatCorpus, packed: Array, reach: Array, field: int, places: Places) -> tuple[Array, Array]:
-    """The live passages in which a match starts, and how many do. `reach` has a row, as `reaches` gives, a term."""
-    corpus = unflatten(flat)
+def match_phrase(
+    flat: FlatCorpus, packed: bytes, reach: Array, field: int, starts: Array, breaks: Array
+) -> tuple[Array, int]:
+    """A list of the live passages in which a match starts, with how many do, as `encode_one_list` gives it.
+
+    `reach` has a row a term, as `reaches` gives. The last two are the field's Places.
+    """
+    corpus, places = unflatten(flat), Places(starts, breaks)
     lists = look_up(corpus.segments, packed)
-    cursor = np.empty(1, CURSOR)
+    terms = len(lists.terms)
+    cursors, order = np.empty(terms + 1, CURSOR), np.empty(terms, np.int64)
+    for term in range(terms):
+        place = term
+        while place and lists.counts[order[place - 1], field] > lists.counts[term, field]:
+            order[place], place = order[place - 1], place - 1
+        order[place] = term
     passages, frequencies, count = np.empty(0, np.int64), np.empty(0, np.int64), 0
     for number in range(corpus.segments.shape[1]):
-        segment, sizes = corpus.segments[field, number], lists.counts[:, field].copy()
-        ranges = np.empty((1, 3), np.int64)
-        ranges[0, _LOW], ranges[0, _HIGH] = _start_of(places, segment.base), _start_of(places, segment.stop) - 1
-        ranges[0, _PASSAGE], left = segment.base, 1
-        for term in range(len(sizes)):
-            left *= lists.addresses[number, term, field] != NO_LIST
-        for _ in range(len(sizes)):
+        segment, addresses, opened = corpus.segments[field, number], lists.addresses[number, :, field], 0
+        while opened < terms and addresses[order[opened]] != NO_LIST:
+            open_cursor(cursors[opened], segment, addresses[order[opened]], True)
+            opened += 1
+        if opened < terms:
+            continue
+        ranges = np.empty((cursors[0].df, 3), np.int64)
+        left = _near_all(cursors[:terms], segment, places, reach, ranges)
+        for place in range(terms):
             if not left:
                 break
-            term = int(sizes.argmin())
-            sizes[term] = 1 << 62
-            open_cursor(cursor[0], segment, lists.addresses[number, term, field], True)
-            found = np.empty((cursor[0].positions_bytes, 3), np.int64)  # a position takes at least a byte
-            allowed = _allowed_starts(
-                found, _gather(cursor[0], segment, places, ranges[:left], reach[term], found), places, reach[term]
-            )
+            cursor, term = cursors[place], order[place]
+            most = cursor.positions_bytes  # a position takes at least a byte
+            if cursor.stem_list != NO_LIST:
+                list_length(segment, cursor.stem_list)
+                open_cursor(cursors[terms], segment, cursor.stem_list, True)
+                most = cursors[terms].positions_bytes
+            open_cursor(cursor, segment, addresses[term], True)
+            found = np.empty((most, 3), np.int64)
+            gathered = _gather(cursor, cursors[terms], segment, places, ranges[:left], reach[term], found)
+            allowed = _allowed_starts(found, gathered, places, reach[term])
             kept = np.empty((left + allowed, 3), np.int64)
             ranges, left = kept, _overlap(ranges[:left], found[:allowed], kept)
         if count + left > len(passages):
@@ -69,7 +87,37 @@ def match_phrase(flat: FlatCorpus, packed: Array, reach: Array, field: int, plac
                 if not count or passages[count - 1] != passage:
                     passages[count], frequencies[count], count = passage, 0, count + 1
                 frequencies[count - 1] += 1
-    return passages[:count], frequencies[:count]
+    return encode_one_list(passages[:count], frequencies[:count], corpus.lengths[field])
+
+
+@inlined
+def _near_all(cursors: Array, segment: Record, places: Places, reach: Array, ranges: Array) -> int:
+    """The first ranges, found without positions: around each passage of the rarest word that has every other word in
+    it, or within a match's length of it."""
+    length = 0
+    for term in range(len(reach)):
+        length = max(length, reach[term, _BEFORE])
+    count, passage = 0, seek(cursors[0], segment.base)
+    while passage != END:
+        low, high = _start_of(places, passage) - length, _start_of(places, passage + 1) - 1
+        first, missing = _passage_at(places, passage, low, segment), -1
+        for other in range(1, len(cursors)):
+            found = seek(cursors[other], first)
+            if found == END:
+                return count
+            if found > passage and _start_of(places, found) > high + length:
+                missing = _passage_at(places, found, _start_of(places, found) - length, segment)
+                break
+        if missing < 0:
+            if not count or ranges[count - 1, _HIGH] < low:
+                ranges[count, _LOW], ranges[count, _PASSAGE], count = (
+                    max(low, _start_of(places, segment.base)),
+                    passage,
+                    count + 1,
+                )
+            ranges[count - 1, _HIGH] = high
+        passage = seek(cursors[0], max(passage + 1, missing))
+    return count
 
 
 @kernel
@@ -96,7 +144,9 @@ def _passage_at(places: Places, near: int, place: int, segment: Record) -> int:
 
 
 @inlined
-def _gather(cursor: Record, segment: Record, places: Places, ranges: Array, reach: Array, found: Array) -> int:
+def _gather(
+    cursor: Record, stem_cursor: Record, segment: Record, places: Places, ranges: Array, reach: Array, found: Array
+) -> int:
     """Note the word's occurrences in every passage that a match starting within the ranges can reach."""
     count, unread = 0, segment.base
     for row in range(len(ranges)):
@@ -104,7 +154,7 @@ def _gather(cursor: Record, segment: Record, places: Places, ranges: Array, reac
         passage, last_place = seek(cursor, max(passage, unread)), ranges[row, _HIGH] + reach[_BEFORE]
         while passage != END and _start_of(places, passage) <= last_place:
             at, place, stop = (
-                reach_positions(cursor, segment),
+                reach_positions(cursor, stem_cursor, segment),
                 _start_of(places, passage),
                 _start_of(places, passage + 1),
             )
@@ -114,7 +164,7 @@ def _gather(cursor: Record, segment: Record, places: Places, ranges: Array, reac
                 # A word is there twice in aAa, and an emoji has no place in a passage without words.
                 if place < stop and not (count and found[count - 1, _HIGH] == place):
                     found[count, _HIGH], found[count, _PASSAGE], count = place, passage, count + 1
-            cursor.position_index, cursor.position_at, unread = cursor.index + 1, at, passage + 1
+            unread = passage + 1
             passage = seek(cursor, unread)
         if current(cursor) == END:
             break

@@ -1,4 +1,4 @@
-"""Inverts a stream of words and encodes the lists, in the format that format.py describes."""
+"""Encodes one list, in the format that format.py describes."""
 
 from typing import NamedTuple
 
@@ -22,128 +22,35 @@ from hybrid.lexical.format import (
     write_vbyte,
 )
 
-NO_TERM = -1
-EXTRA = 1 << 31
 
-
-class Stream(NamedTuple):
-    words: Array
-    """The passages' word numbers back to back. Those marked EXTRA share the position of the word before them."""
-    word_counts: Array
-    lengths: Array
-    """By passage, as `word_counts` is, but without the extra words."""
-
-
-class Occurrences(NamedTuple):
-    """Those of term t lie from starts[t] to starts[t + 1], in the order of the text."""
-
-    starts: Array
-    passages: Array
-    positions: Array
-
-
-class EncodedLists(NamedTuple):
-    postings: Array
-    positions: Array
-    list_offsets: Array
-    """By term; NO_LIST where it does not occur."""
-    posting_count: int
-
-
-class _List(NamedTuple):
+class Postings(NamedTuple):
     passages: Array
     frequencies: Array
     position_ends: Array
 
 
-def encode_lists(stream: Stream, term_of_word: Array, terms: int, bases: tuple[int, int]) -> EncodedLists:
-    """The offsets of lists, and of their positions, count from `bases`."""
-    occurrences = Occurrences(*_invert(stream, term_of_word, terms))
-    # Worst cases. Pages that are never written take no memory.
-    postings = np.empty(len(occurrences.passages) * MAX_TAIL_POSTING_BYTES + terms * MAX_HEADER_BYTES, np.uint8)
-    position_bytes = np.empty(len(occurrences.passages) * 3, np.uint8)
-    return EncodedLists(*_encode(occurrences, stream.lengths, postings, position_bytes, *bases))
-
-
 @kernel
-def encode_one_list(passages: Array, frequencies: Array, lengths: Array) -> Array:
-    """A list without positions, for postings that a query has worked out."""
+def encode_one_list(passages: Array, frequencies: Array, lengths: Array) -> tuple[Array, int]:
+    """A list without positions, for postings that a query has worked out; and its address, or NO_LIST."""
     count = len(passages)
+    if not count:
+        return np.empty(0, np.uint8), NO_LIST
     encoded = np.empty(count * MAX_TAIL_POSTING_BYTES + MAX_HEADER_BYTES + 8, np.uint8)  # `unpack` reads past the end
-    postings = _List(passages, frequencies, np.zeros(count, np.int64))
-    _write_list(address_of(encoded), postings, count, 0, lengths, np.empty(BLOCK, np.int64))
-    return encoded
-
-
-@kernel
-def _invert(stream: Stream, term_of_word: Array, terms: int) -> tuple[Array, Array, Array]:
-    """A counting sort. While it fills, starts[t + 1] is where term t's next occurrence goes."""
-    starts = np.zeros(terms + 2, np.int64)
-    for word in stream.words:
-        term = term_of_word[word & (EXTRA - 1)]
-        if term != NO_TERM:
-            starts[term + 2] += 1
-    for term in range(2, terms + 2):
-        starts[term] += starts[term - 1]
-    passages, positions = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.uint16)
-    at = 0
-    for passage in range(len(stream.lengths)):
-        position = -1
-        for _ in range(stream.word_counts[passage]):
-            term = term_of_word[stream.words[at] & (EXTRA - 1)]
-            position += stream.words[at] < EXTRA
-            at += 1
-            if term != NO_TERM:
-                passages[starts[term + 1]], positions[starts[term + 1]] = passage, max(position, 0)
-                starts[term + 1] += 1
-    return starts[:-1], passages, positions
-
-
-@kernel
-def _encode(
-    occurrences: Occurrences, lengths: Array, postings: Array, positions: Array, base: int, positions_base: int
-) -> tuple[Array, Array, Array, int]:
-    terms = len(occurrences.starts) - 1
-    list_offsets = np.full(terms, NO_LIST, np.int64)
-    scratch = _List(
-        np.empty(len(lengths), np.int64), np.empty(len(lengths), np.int64), np.empty(len(lengths), np.int64)
-    )
-    values = np.empty(BLOCK, np.int64)
-    size = position_size = posting_count = 0
-    for term in range(terms):
-        count = _gather(occurrences, term, scratch, address_of(positions) + position_size)
-        if count:
-            list_offsets[term] = base + size
-            end = _write_list(
-                address_of(postings) + size, scratch, count, positions_base + position_size, lengths, values
-            )
-            size = end - address_of(postings)
-            position_size += scratch.position_ends[count - 1]
-            posting_count += count
-    return postings[:size], positions[:position_size], list_offsets, posting_count
+    postings = Postings(passages, frequencies, np.zeros(count, np.int64))
+    write_list(address_of(encoded), postings, count, 0, 0, lengths, np.empty(BLOCK, np.int64))
+    return encoded, address_of(encoded)
 
 
 @inlined
-def _gather(occurrences: Occurrences, term: int, postings: _List, positions_start: int) -> int:
-    """Fold a term's occurrences into postings, and write their positions."""
-    count, at, passage, previous = 0, positions_start, -1, 0
-    for index in range(occurrences.starts[term], occurrences.starts[term + 1]):
-        if occurrences.passages[index] != passage:
-            passage, previous = occurrences.passages[index], 0
-            postings.passages[count], postings.frequencies[count] = passage, 0
-            count += 1
-        postings.frequencies[count - 1] += 1
-        at = write_vbyte(at, occurrences.positions[index] - previous)
-        previous = occurrences.positions[index]
-        postings.position_ends[count - 1] = at - positions_start
-    return count
-
-
-@inlined
-def _write_list(at: int, postings: _List, count: int, positions: int, lengths: Array, values: Array) -> int:
-    at = write_vbyte(at, count)
+def write_list(
+    at: int, postings: Postings, count: int, to_stem: int, positions: int, lengths: Array, values: Array
+) -> int:
+    """Returns the address after it. `to_stem` is how far back a form's stem has its list, or 0; `values` is scratch."""
+    at = write_vbyte(at, count << 1 | (to_stem > 0))
     _write_bound_of(at, postings, 0, count, lengths)
-    skip = write_vbyte(write_vbyte(at + 2, positions), postings.position_ends[count - 1])
+    at = write_vbyte(at + 2, to_stem) if to_stem else at + 2
+    skip = write_vbyte(at, postings.position_ends[count - 1])
+    skip = write_vbyte(skip, positions) if postings.position_ends[count - 1] else skip
     at = blocks = skip + count // BLOCK * SKIP_BYTES
     previous = -1
     for first in range(0, count - BLOCK + 1, BLOCK):
@@ -169,7 +76,7 @@ def _write_list(at: int, postings: _List, count: int, positions: int, lengths: A
 
 
 @inlined
-def _write_bound_of(at: int, postings: _List, start: int, stop: int, lengths: Array) -> None:
+def _write_bound_of(at: int, postings: Postings, start: int, stop: int, lengths: Array) -> None:
     highest, lowest = 0, np.inf
     for index in range(start, stop):
         highest = max(highest, postings.frequencies[index])

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybrid.compiled.jit import Array, Record, inlined, kernel
+from hybrid.compiled.jit import Array, Record, inlined, kernel, outlined
 from hybrid.lexical.bm25 import PROXIMITY, field_share, list_score, saturated_score, scorer_for, term_weight
 from hybrid.lexical.corpus import Corpus, FlatCorpus, unflatten
-from hybrid.lexical.cursor import CURSOR, current, frequency, reach_positions, seek
+from hybrid.lexical.cursor import CURSOR, current, frequency, seek
 from hybrid.lexical.format import read_vbyte
 from hybrid.lexical.lookup import NEW_CLAUSE, TYPED_FORM, Lists, list_count, look_up, open_lists
+from hybrid.lexical.positions import reach_positions
 from hybrid.query.tree import BODY, KEY
 
 _CURSOR, _POSITION, _AT, _LEFT = range(4)
@@ -24,6 +25,7 @@ class Scoring(NamedTuple):
     terms: Array
     knobs: Array
     cursors: Array
+    stem_cursors: Array
     nearby: Array  # a row for each clause that the passage's text holds
     words: int  # how many clauses the text of any passage holds; the bonus needs them all
     proximity: float  # the cap of the bonus, as a share of the terms' scores
@@ -46,7 +48,7 @@ def start_scoring(corpus: Corpus, lists: Lists, knobs: Array) -> Scoring:
     for number in range(len(lists.terms)):
         term = lists.terms[number]
         is_counted &= term.role != NEW_CLAUSE
-        if term.is_stored and lists.counts[number, BODY] and not is_counted:
+        if term.body_postings and not is_counted:
             words, is_counted = words + 1, True
         if term.df and not lists.counts[number, KEY]:
             term.weight = term_weight(term.df, knobs) * term.boost
@@ -55,29 +57,29 @@ def start_scoring(corpus: Corpus, lists: Lists, knobs: Array) -> Scoring:
     for number in range(len(lists.terms)):
         if lists.counts[number, KEY]:
             lists.terms[number].weight = total * (1 + proximity) * lists.terms[number].boost
-    cursors, nearby = np.empty(list_count(lists), CURSOR), np.empty((words, 4), np.int64)
-    return Scoring(corpus, lists.terms, knobs, cursors, nearby, words, proximity)
+    cursors, nearby = np.empty((2, list_count(lists)), CURSOR), np.empty((words, 4), np.int64)
+    return Scoring(corpus, lists.terms, knobs, cursors[0], cursors[1], nearby, words, proximity)
 
 
 @inlined
-def is_plain_sum(scoring: Scoring, cursors: int) -> bool:
-    """Whether the lists that are open give the full score by being summed."""
+def is_plain_sum(scoring: Scoring) -> bool:
+    """Whether the lists that are open, when summed, give the full score but for the proximity bonus."""
     members = 0
     for term in scoring.terms:
         lists = term.stop_cursor - term.first_cursor
         members = (0 if term.role == NEW_CLAUSE else members) + (lists > 0 and term.role != TYPED_FORM)
         if lists > 1 or members > 1:
             return False
-    return cursors < 2 or not scoring.proximity
+    return True
 
 
 @inlined
-def least_sum(scoring: Scoring, threshold: int) -> int:
-    """The least that a passage's lists must sum to, if its full score is to reach the threshold."""
-    return max(int(threshold / (1 + scoring.proximity)) - len(scoring.terms) - 2, 1)  # less what rounding may add
+def bonus_credit(scoring: Scoring, threshold: int) -> int:
+    """How far short of the threshold a passage's lists may sum, if it holds every word and so can earn the bonus."""
+    return threshold - int(threshold / (1 + scoring.proximity)) + 2 if scoring.proximity else 0
 
 
-@inlined
+@outlined
 def full_score(scoring: Scoring, segment: int, passage: int, threshold: int) -> int:
     """Passages must come in rising order. A score that cannot reach the threshold is left without its bonus."""
     terms, total, by_name, near, start = scoring.terms, 0, 0, 0, 0
@@ -133,8 +135,8 @@ def _smallest_window(scoring: Scoring, segment: Record, count: int) -> int:
     """In words. The window's first word moves on to its next occurrence, until one has no more."""
     nearby, last, smallest = scoring.nearby, 0, 1 << 16
     for row in range(count):
-        cursor = scoring.cursors[nearby[row, _CURSOR]]
-        nearby[row, _POSITION], nearby[row, _AT] = read_vbyte(reach_positions(cursor, segment))
+        cursor, stem_cursor = scoring.cursors[nearby[row, _CURSOR]], scoring.stem_cursors[nearby[row, _CURSOR]]
+        nearby[row, _POSITION], nearby[row, _AT] = read_vbyte(reach_positions(cursor, stem_cursor, segment))
         nearby[row, _LEFT], last = frequency(cursor, cursor.index) - 1, max(last, nearby[row, _POSITION])
     while True:
         first = 0
@@ -149,8 +151,10 @@ def _smallest_window(scoring: Scoring, segment: Record, count: int) -> int:
 
 
 @kernel
-def explain_passages(flat: FlatCorpus, packed: Array, knobs: Array, passages: Array) -> Explained:
-    """Score passages, which must rise, as ranking does, and keep the parts."""
+def explain_passages(
+    flat: FlatCorpus, packed: bytes, knobs: Array, passages: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Score passages, which must rise, as ranking does, and keep the parts: the fields of Explained."""
     corpus = unflatten(flat)
     lists = look_up(corpus.segments, packed)
     scoring, count = start_scoring(corpus, lists, knobs), len(lists.terms)
@@ -168,4 +172,4 @@ def explain_passages(flat: FlatCorpus, packed: Array, knobs: Array, passages: Ar
             for cursor in scoring.cursors[term.first_cursor : term.stop_cursor]:
                 if current(cursor) == passages[row]:
                     frequencies[row, number, cursor.field] = frequency(cursor, cursor.index)
-    return Explained(totals, scores, frequencies, df)
+    return totals, scores, frequencies, df

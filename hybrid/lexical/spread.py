@@ -10,7 +10,7 @@ from hybrid.lexical.lookup import NEW_CLAUSE, list_count, look_up, open_lists
 
 
 @kernel
-def spread(flat: FlatCorpus, packed: Array, bin_of: Array, bins: int) -> tuple[Array, Array]:
+def spread(flat: FlatCorpus, packed: bytes, bin_of: Array, bins: int) -> tuple[Array, Array]:
     """By clause and bin, the passages that match; and by passage, the last clause that does, counted from 1.
 
     A passage whose bin is negative is left out.

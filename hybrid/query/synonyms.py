@@ -1,6 +1,7 @@
 """The user's synonyms, in Solr's format: `a, b c, d` for words that stand for each other, `a => b, c` to replace a."""
 
 import functools
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ import xxhash
 from hybrid.documents.decoding import text_of
 from hybrid.documents.limits import MAX_TEXT_BYTES, require_within
 from hybrid.documents.model import UnreadableFileError
-from hybrid.documents.stamps import NO_STAMP, current_stamp
+from hybrid.documents.stamps import current_stamp
 from hybrid.errors import HybridError
 from hybrid.query.tree import Term, Word
 from hybrid.query.words import read_phrase, read_piece
@@ -63,11 +64,10 @@ NO_SYNONYMS = Synonyms({}, 0, [])
 
 def load_synonyms(path: str, must_exist: bool) -> Synonyms:
     """Read again whenever the file changes. A bad line is reported, and the others apply."""
-    stamp = current_stamp(path)
-    if stamp == NO_STAMP and not must_exist:
+    if not (must_exist or os.access(path, os.F_OK)):
         return NO_SYNONYMS
     try:
-        return _read(path, stamp)
+        return _read(path, current_stamp(path))
     except (OSError, UnreadableFileError) as error:
         problem = f"cannot read the synonyms in {path} ({getattr(error, 'strerror', error)})"
         if must_exist:

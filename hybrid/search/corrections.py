@@ -4,7 +4,8 @@ import string
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hybrid.lexical.index import LexicalIndex, Neighbour
+from hybrid.lexical.expansions import Neighbour
+from hybrid.lexical.index import LexicalIndex
 from hybrid.lexical.lookup import Member
 from hybrid.query.spelling import allowed_edits, in_other_layout, is_known_word, is_likely_slip
 from hybrid.query.tree import ANY_FIELD, Query
@@ -70,7 +71,11 @@ def _switched(piece: str, lexical: LexicalIndex, is_unfinished: bool) -> str:
         is_word = (
             df or (len(word.form) > 3 and is_known_word(word.form)) for word, df in zip(words, frequencies, strict=True)
         )
-        if all(is_word) or (is_unfinished and len(words) == 1 and lexical.prefix_lists(words[0].form, ANY_FIELD)[1]):
+        if all(is_word) or (
+            is_unfinished
+            and len(words) == 1
+            and any(lexical.expansions.prefix(words[0].form, ANY_FIELD).lists.addresses)
+        ):
             return switched
     return ""
 
@@ -90,7 +95,7 @@ def _respell(piece: str, absent: Mapping[str, bool], lexical: LexicalIndex, foun
 def _likely_spellings(token: Token, has_stem: bool, most_edits: int, lexical: LexicalIndex) -> list[Neighbour]:
     """The first letter is seldom wrong, and never together with another."""
     for edits in range(1, 2 if has_stem else most_edits + 1):
-        near = lexical.similar_words(token.form, ANY_FIELD, edits, token.form[0] if edits == 2 else "")
+        near = lexical.expansions.similar_words(token.form, ANY_FIELD, edits, token.form[0] if edits == 2 else "")
         if has_stem and any(stem(each.form) == token.stem for each in near):
             break
         near = [each for each in near if is_likely_slip(token.form, *each)]

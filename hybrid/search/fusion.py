@@ -1,8 +1,7 @@
 """Weighted reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009), or a sum of normalised scores."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 from hybrid.settings import Settings
@@ -31,11 +30,14 @@ class Vote(NamedTuple):
     floor: float = 0.0
     """The score that is worth nothing in a sum."""
 
-    def worth(self, placed: Placed, settings: Settings) -> float:
-        by_rank = self.weight / (settings.rrf_constant + placed.rank)
+    def worths(self, settings: Settings) -> list[float]:
+        """Of each place."""
+        weight, constant = self.weight, settings.rrf_constant
+        by_rank = [weight / (constant + rank) for rank in range(1, len(self.places) + 1)]
         if settings.fusion == "rrf":
             return by_rank
-        return self.weight * max(placed.score - self.floor, 0) / self.unit + _RANK_IN_SUM * by_rank
+        by_score = (weight * max(placed.score - self.floor, 0) / self.unit for placed in self.places.values())
+        return [own + _RANK_IN_SUM * trace for own, trace in zip(by_score, by_rank, strict=True)]
 
 
 @dataclass(slots=True)
@@ -58,44 +60,45 @@ class Candidate:
 
 
 def fuse(
-    lexical: Vote, dense: Vote, is_pending: Callable[[int], bool], settings: Settings, named: Container[int] = ()
-) -> list[Candidate]:
-    """Best first. The dense side is taken to agree about a passage that has no vector yet, and about a document that
-    the query names, which it cannot know.
+    lexical: Vote, dense: Vote, pending: Container[int], settings: Settings, named: Container[int] = ()
+) -> Iterator[Candidate]:
+    """Best first. The dense side is taken to agree about a `pending` passage, which has no vector yet, and about a
+    document that the query names, which it cannot know.
 
     Ranks below the depth add to no other, so asking for more hits never reorders the first. The documents that have
     only such ranks come last, each by its better one.
     """
-    fused, agreeing = _alone(dense, settings, 0, settings.depth), lexical._replace(weight=dense.weight)
-    for order, placed in islice(lexical.places.items(), settings.depth):
-        candidate = fused.setdefault(order, Candidate(order))
-        candidate.lexical, candidate.lexical_rrf, credited = (
-            placed,
-            lexical.worth(placed, settings),
-            candidate.dense_rrf,
+    by_words, by_meaning = (list(zip(vote.places, vote.worths(settings), strict=True)) for vote in (lexical, dense))
+    words, meaning = dict(by_words[: settings.depth]), dict(by_meaning[: settings.depth])
+    credited = meaning.copy()
+    if pending or named:
+        for order, agreed in zip(words, lexical._replace(weight=dense.weight).worths(settings), strict=False):
+            if lexical.places[order].passage in pending or order in named:
+                credited[order] = max(meaning.get(order, 0.0), agreed)
+    scores = credited | {order: worth + credited.get(order, 0.0) for order, worth in words.items()}
+
+    def candidate(order: int, words: dict[int, float], meaning: dict[int, float], score: float) -> Candidate:
+        placed = lexical.places[order] if order in words else None
+        is_pending = placed is not None and placed.passage in pending
+        own = words.get(order, 0.0), meaning.get(order, 0.0)
+        return Candidate(
+            order, placed, dense.places[order] if order in meaning else None, *own, is_pending, score=score
         )
-        candidate.pending = is_pending(placed.passage)
-        if candidate.pending or order in named:
-            credited = max(credited, agreeing.worth(placed, settings))
-            assumed = credited - candidate.dense_rrf
-            candidate.pending_rrf, candidate.name_rrf = (assumed, 0.0) if candidate.pending else (0.0, assumed)
-        candidate.score = candidate.lexical_rrf + credited
 
-    rest = _alone(dense, settings, settings.depth, None)
-    for order, placed in islice(lexical.places.items(), settings.depth, None):
-        worth = lexical.worth(placed, settings)
-        if order not in rest or worth >= rest[order].score:
-            rest[order] = Candidate(order, placed, lexical_rrf=worth, pending=is_pending(placed.passage), score=worth)
-    below = (each for order, each in rest.items() if not (order in fused and fused[order].score))
-    return [*_best_first(fused.values()), *_best_first(below)]
+    for order in _best_first(scores):
+        found, assumed = (
+            candidate(order, words, meaning, scores[order]),
+            credited.get(order, 0.0) - meaning.get(order, 0.0),
+        )
+        found.pending_rrf, found.name_rrf = (assumed, 0.0) if found.pending else (0.0, assumed)
+        yield found
 
-
-def _alone(dense: Vote, settings: Settings, start: int, stop: int | None) -> dict[int, Candidate]:
-    worths = (
-        (order, placed, dense.worth(placed, settings)) for order, placed in islice(dense.places.items(), start, stop)
-    )
-    return {order: Candidate(order, dense=placed, dense_rrf=worth, score=worth) for order, placed, worth in worths}
+    meaning = dict(by_meaning[settings.depth :])
+    words = {order: worth for order, worth in by_words[settings.depth :] if worth >= meaning.get(order, 0.0)}
+    meaning = {order: worth for order, worth in meaning.items() if order not in words}
+    rest = {order: worth for order, worth in (meaning | words).items() if not scores.get(order)}
+    yield from (candidate(order, words, meaning, rest[order]) for order in _best_first(rest))
 
 
-def _best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
-    return sorted((each for each in candidates if each.score), key=lambda each: (-each.score, each.order))
+def _best_first(scores: dict[int, float]) -> list[int]:
+    return sorted(sorted(filter(scores.get, scores)), key=scores.__getitem__, reverse=True)

@@ -4,18 +4,21 @@ import functools
 from collections.abc import Iterable
 from itertools import accumulate
 
-from hybrid.query.tree import Phrase, Term
+from hybrid.query.tree import Phrase, Term, Word
 from hybrid.results import Span
 from hybrid.text.analyzer import Token, analyze
 
 
 class Occurrences:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, terms: Iterable[Term]) -> None:
+        """Only those terms may be asked for. A phrase needs all the words around it."""
+        self._text, terms = text, list(terms)
+        is_words = all(isinstance(term, Word) for term in terms)
+        self._like = [term.label.removeprefix("=") for term in terms] if is_words else None
 
     @functools.cached_property
     def _tokens(self) -> list[Token]:
-        return analyze(self._text)
+        return analyze(self._text, self._like)
 
     def of(self, term: Term) -> list[Span]:
         """For a term that the index has found here. So a phrase that is not whole runs on into the next passage."""

@@ -31,12 +31,11 @@ class HitBuilder:
     def results(self, k: int, compare: bool, pending_files: int, started: float) -> Results:
         search, wanted = self.search, k
         while True:  # files that changed since they were indexed drop out, and others must take their places
-            ranked = search.rank(wanted)
-            self.candidates = len(ranked)
-            current = list(islice(self._current(ranked), None if compare else k))
-            if len(current) >= k or len(ranked) < wanted:
+            current = list(islice(self._current(search.candidates(wanted)), None if compare else k))
+            self.candidates = search.candidate_count
+            if len(current) >= k or self.candidates < wanted or wanted >= self._snapshot.live_passages:
                 break
-            wanted = 4 * len(ranked)
+            wanted = 4 * self.candidates
 
         with search.timed("hits"):
             lexical = sorted(
@@ -53,8 +52,8 @@ class HitBuilder:
             terms, matches = self._scores.query_terms(), self._count_matches()
             best = search.lexical_ranking.passages[:1].tolist()
             weak = bool(current) and is_weak(search, terms, self._scores[best[0]].terms if best else None)
-            dead_ends = [] if ranked or not search.by_document else find_dead_ends(search)
-        embedded = search.reader.embedded_share(search.view)
+            dead_ends = [] if self._is_current or not search.by_document else find_dead_ends(search)
+        embedded = search.reader.embedded_share(search.view, search.dense)
         stale_files = list(self._is_current.values()).count(False)
         latency = {**search.latency_ms, "total": (time.perf_counter() - started) * 1000}
         return Results(
@@ -114,7 +113,7 @@ class HitBuilder:
         count = search.count_matches(search.dense_within, COUNT_LIMIT + 1)
         return Matches(min(count, COUNT_LIMIT), exact=count <= COUNT_LIMIT)
 
-    def _current(self, candidates: list[Candidate]) -> Iterable[Candidate]:
+    def _current(self, candidates: Iterable[Candidate]) -> Iterable[Candidate]:
         commit = self._snapshot.commit
         for candidate in candidates:
             file = self._snapshot.file_of(candidate.passage)

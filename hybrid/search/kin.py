@@ -3,7 +3,8 @@
 import functools
 from weakref import WeakKeyDictionary
 
-from hybrid.lexical.index import LexicalIndex, Neighbour
+from hybrid.lexical.expansions import Neighbour
+from hybrid.lexical.index import LexicalIndex
 from hybrid.query.spelling import is_known_word
 from hybrid.query.transliteration import latin_spellings, sounds_alike
 from hybrid.query.tree import ANY_FIELD, Word
@@ -32,7 +33,7 @@ def in_latin(word: Word, lexical: LexicalIndex) -> list[Neighbour]:
         shortest = _SHORTEST_WORD if is_known_word(word.form) else _SHORTEST_NAME
         for russian in {each for each in (word.label, word.form) if len(word.label) >= shortest}:
             for spelling in filter(str.isascii, latin_spellings(russian)):
-                similar = lexical.similar_words(
+                similar = lexical.expansions.similar_words(
                     spelling, ANY_FIELD, 1 if len(russian) < shortest + 2 else 2, spelling[:1]
                 )
                 near += (each for each in similar if each.form.isalpha() and sounds_alike(spelling, each.form))

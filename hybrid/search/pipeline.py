@@ -5,6 +5,7 @@ import functools
 import math
 import time
 from collections.abc import Iterator
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from hybrid.search.reader import Reader, View
 from hybrid.search.votes import Scales, votes_of
 from hybrid.settings import MODES, Mode, Settings
 from hybrid.store.top_k import NOTHING, Ranking
+
+_as_placed = functools.partial(tuple.__new__, Placed)  # three times as quick as its own constructor
 
 
 class OneDocument(NamedTuple):
@@ -94,12 +97,16 @@ class Search:
         self.by_document = False
         if self.mode == "lexical":
             return self.ask_lexical(k)
-        fused = self.rank(k)[:k]
+        fused = list(islice(self.candidates(k), k))
         passages = np.array([each.passage for each in fused], np.int64)
         return Ranking(passages, np.array([each.score for each in fused]), *self.lexical_ranking[2:])
 
     def rank(self, k: int) -> list[Candidate]:
         """All that either side returned, best first: k or more where that many match."""
+        return list(self.candidates(k))
+
+    def candidates(self, k: int) -> Iterator[Candidate]:
+        """The same, each made only when it is wanted."""
         depth = self.asked_depth = max(k, self.settings.depth, JUDGED_PLACES) if self.mode == "hybrid" else k
         if self.mode != "dense":
             with self.timed("lexical"):
@@ -109,15 +116,23 @@ class Search:
         with self.timed("fusion"):
             self._lexical, self._dense = self._places(self.lexical_ranking), self._places(self.dense_ranking)
             if self.mode == "lexical":
-                return [Candidate(order, lexical=placed, score=placed.score) for order, placed in self._lexical.items()]
+                return (Candidate(order, lexical=placed, score=placed.score) for order, placed in self._lexical.items())
             if self.mode == "dense":
-                return [Candidate(order, dense=placed, score=placed.score) for order, placed in self._dense.items()]
-            return self.fused(self.settings)
+                return (Candidate(order, dense=placed, score=placed.score) for order, placed in self._dense.items())
+            fused = self.fused(self.settings)
+            return chain([*islice(fused, 1)], fused)  # the first takes most of the time
 
-    def fused(self, settings: Settings) -> list[Candidate]:
+    @property
+    def candidate_count(self) -> int:
+        return len(self._lexical.keys() | self._dense.keys())
+
+    def fused(self, settings: Settings) -> Iterator[Candidate]:
         """What the sides returned to the last `rank`, fused under these settings."""
         self.votes = votes_of(self._lexical, self._dense, self._scales, self._named, settings)
-        return fuse(*self.votes, self._is_pending, settings, self._named)
+        passages = self.lexical_ranking.passages
+        has_text = self.view.snapshot.has_text[passages]
+        pending = self.dense.pending_among(passages) if self.dense else set(passages[has_text].tolist())
+        return fuse(*self.votes, pending, settings, self._named)
 
     @functools.cached_property
     def _scales(self) -> Scales:
@@ -152,7 +167,7 @@ class Search:
         layout = self.view.snapshot.layout
         orders = layout.order[layout.document_of[ranking.passages]].astype(np.int64)
         keys = orders if self.by_document else orders << 32 | ranking.passages
-        placed = map(Placed, range(1, len(keys) + 1), ranking.scores.tolist(), ranking.passages.tolist())
+        placed = map(_as_placed, zip(count(1), ranking.scores.tolist(), ranking.passages.tolist()))
         return dict(zip(keys.tolist(), placed, strict=True))
 
     def ask_lexical(self, k: int) -> Ranking:
@@ -197,7 +212,3 @@ class Search:
         with self.timed("dense"):
             graph = self.reader.graph(self.dense)
             return self.dense.top(self.vector, k, by_document=self.by_document, graph=graph, within=self.dense_within)
-
-    def _is_pending(self, passage: int) -> bool:
-        is_embedded = self.dense is not None and self.dense.is_embedded(passage)
-        return bool(self.view.snapshot.has_text[passage]) and not is_embedded

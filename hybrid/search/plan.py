@@ -3,8 +3,8 @@
 import functools
 import os
 
+from hybrid.lexical.expansions import Neighbour
 from hybrid.lexical.fields import name_keys
-from hybrid.lexical.index import Neighbour
 from hybrid.lexical.lookup import Clause, Member
 from hybrid.locations import synonyms_file
 from hybrid.query.filters import comparable
@@ -46,7 +46,7 @@ class Plan:
         self._forms: dict[Term, list[Neighbour]] = {}
         plain = plain or (" NOT " in text and bool(self.keys_of(text)))  # a title such as "Do NOT delete"
         self.query = parse(text, plain=plain)
-        self._synonyms = _synonyms_of(settings)
+        self._synonyms = synonyms_of(settings)
         if settings.extra_synonyms:
             self._synonyms = self._synonyms.plus(parse_synonyms(settings.extra_synonyms, "--synonym"))
         self._rules = self._find_rules()
@@ -88,8 +88,11 @@ class Plan:
     @property
     def completions(self) -> list[str]:
         prefix = self._unfinished_prefix()
-        forms = (each.form for each in self._forms.get(prefix, ()) if each.form != prefix.form) if prefix else ()
-        return list(forms)[:_COMPLETIONS]
+        if not (prefix and prefix in self._members):
+            return []
+        return [each.form for each in self._forms_with(prefix)[: _COMPLETIONS + 1] if each.form != prefix.form][
+            :_COMPLETIONS
+        ]
 
     @property
     def natural_text(self) -> str:
@@ -145,7 +148,7 @@ class Plan:
         if isinstance(term, Phrase) or "~" not in term.label:
             return [self._member(term)]
         if term not in self._forms:
-            self._forms[term] = self._lexical.similar_words(term.form, term.fields, int(term.label[-1]))
+            self._forms[term] = self._lexical.expansions.similar_words(term.form, term.fields, int(term.label[-1]))
         near = self._forms[term][:MAX_FUZZY_WORDS]
         return self._sharing_idf(_spellings(term, near or [Neighbour(term.form, 0, 0)], "fuzzy"))
 
@@ -172,18 +175,25 @@ class Plan:
         if "/" not in text or not self.keys_of(text.rpartition("/")[2], as_title=False):
             return ()
         documents = self._view.filters.passing(Filter("path", comparable(text))).nonzero()[0]
-        return [Member(Word(text, "", 1 << KEY), lists=self._lexical.key_lists(documents))] if len(documents) else ()
+        return (
+            [Member(Word(text, "", 1 << KEY), lists=self._lexical.expansions.key(documents))] if len(documents) else ()
+        )
 
     def _member(self, term: Term) -> Member:
         if isinstance(term, Word) and term.label[-1] != "*":
             return Member(term)
         if term not in self._members:
             if isinstance(term, Phrase):
-                self._members[term] = Member(term, lists=self._lexical.phrase_lists(term))
+                self._members[term] = Member(
+                    term, lists=self._lexical.expansions.phrase(term.labels, term.fields, term.slack)
+                )
             else:
-                lists, self._forms[term] = self._lexical.prefix_lists(term.form, term.fields)
+                lists = self._lexical.expansions.prefix(term.form, term.fields).lists
                 self._members[term] = Member(term, lists=lists, source="prefix")
         return self._members[term]
+
+    def _forms_with(self, prefix: Word) -> list[Neighbour]:
+        return self._lexical.expansions.prefix(prefix.form, prefix.fields).commonest
 
     def _sharing_idf(self, members: list[Member]) -> list[Member]:
         """The commonest member's, so that none wins by being rare."""
@@ -200,7 +210,7 @@ class Plan:
         """The prefix's lists have no positions, so its likeliest words come too, and can earn the proximity bonus."""
         whole = self._member(prefix)
         own_df, df = self._lexical.document_frequencies([Member(word), whole])
-        likeliest = [each.form for each in self._forms[prefix][:_COMPLETIONS_WITH_POSITIONS]]
+        likeliest = [each.form for each in self._forms_with(prefix)[:_COMPLETIONS_WITH_POSITIONS]]
         members = [*(Member(Word(f"={form}", form, word.fields), source="prefix") for form in likeliest), whole]
         return [each._replace(boost=COMPLETION_BOOST if own_df else 1.0, df=max(df, own_df)) for each in members]
 
@@ -221,7 +231,7 @@ class Plan:
             zip(asked, self._lexical.document_frequencies([Member(Word(each, "")) for each in asked]), strict=True)
         )
         absent = {word.form: df[word.label] > 0 for word in words if not df.get(f"={word.form}", df[word.label])}
-        if absent and (prefix := self._unfinished_prefix()) and self._member(prefix) and self._forms[prefix]:
+        if absent and (prefix := self._unfinished_prefix()) and self._forms_with(prefix):
             absent.pop(prefix.form, None)
         return absent
 
@@ -234,7 +244,7 @@ def _spellings(word: Word, near: list[Neighbour], source: str) -> list[Member]:
     return list(members.values())
 
 
-def _synonyms_of(settings: Settings) -> Synonyms:
+def synonyms_of(settings: Settings) -> Synonyms:
     if settings.synonyms is None:
         return load_synonyms(_own_synonyms(os.environ.get("HYBRID_HOME")), must_exist=False)
     return load_synonyms(os.path.expanduser(settings.synonyms), must_exist=True) if settings.synonyms else NO_SYNONYMS

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hybrid.dense.encoder import Model
 from hybrid.dense.graph import Graph, find_graph
 from hybrid.dense.index import DenseIndex
+from hybrid.dense.models import Manifest
 from hybrid.dense.vectors import VectorStore
 from hybrid.documents.reader import READER_VERSION
 from hybrid.documents.stamps import NO_STAMP, is_settled, stamp_of
@@ -53,8 +54,9 @@ class Reader:
         self._catalog_path = os.fspath(self.catalog.path)
         self._opening = threading.Lock()
         self._view: View | None = None
-        self._stamp, self._looked_at = NO_STAMP, -math.inf
+        self._stamp, self._looked_at, self._segments_seen_at = NO_STAMP, -math.inf, -math.inf
         self._store: VectorStore | None = None
+        self._manifest: Manifest | None = None
         self._dense: DenseIndex | None = None
         self._graph: Graph | None = None
         self._scans = 0
@@ -64,8 +66,9 @@ class Reader:
         if view and now - self._looked_at < _LOOK_INTERVAL_SECONDS:
             return view
         self._looked_at = now
-        if view and not all(segment.file.is_untouched for segment in view.snapshot.segments):
-            view = None
+        if view and now - self._segments_seen_at >= _LOOK_INTERVAL_SECONDS * len(view.snapshot.segments):
+            self._segments_seen_at = now
+            view = view if all(segment.file.is_untouched for segment in view.snapshot.segments) else None
         try:
             status = os.stat(self._catalog_path)
         except FileNotFoundError:
@@ -73,8 +76,9 @@ class Reader:
         if view and status and stamp_of(status) == self._stamp:
             return view
         with self._opening:
-            settled = status is not None and is_settled(status)
-            self._looked_at = -math.inf  # should opening fail, the next call must not take the short way
+            settled = status is not None and is_settled(status, is_local=True)
+            # Should opening fail, the next call must not take a short way.
+            self._looked_at = self._segments_seen_at = -math.inf
             view = self._view = self._open()
             self._stamp = stamp_of(status) if status and settled else NO_STAMP
             self._looked_at = now
@@ -85,16 +89,16 @@ class Reader:
         if (manifest := self.model.manifest) is None:
             return None
         with self._opening:
-            store = VectorStore.for_model(self.index.path, manifest)
-            if self._store is None or self._store.folder != store.folder:
-                self._store = store
+            if self._store is None or self._manifest is not manifest:
+                store, self._manifest = VectorStore.for_model(self.index.path, manifest), manifest
+                self._store = self._store if self._store and self._store.folder == store.folder else store
             vectors = self._store.read()
             if self._dense is None or self._dense.snapshot is not view.snapshot or self._dense.vectors is not vectors:
                 self._dense = DenseIndex(view.snapshot, vectors)
             return self._dense
 
-    def embedded_share(self, view: View) -> float:
-        dense = self.dense(view)
+    def embedded_share(self, view: View, dense: DenseIndex | None = None) -> float:
+        dense = dense or self.dense(view)
         return (
             (dense.embedded_count if dense else 0) / view.snapshot.text_passages if view.snapshot.text_passages else 1.0
         )

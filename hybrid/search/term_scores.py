@@ -58,7 +58,8 @@ class TermScores:
         return terms
 
     def __getitem__(self, passage: int) -> Breakdown:
-        self.prepare([passage])
+        if passage not in self._known:
+            self.prepare([passage])
         return self._known[passage]
 
     def prepare(self, passages: Iterable[int]) -> None:
@@ -67,15 +68,18 @@ class TermScores:
         if not unknown:
             return
         totals, scores, frequencies, df = search.view.lexical.explain(search.clauses, search.settings, unknown)
-        for row, passage in enumerate(unknown):
-            parts = int(totals[row]), scores[row].tolist(), frequencies[row].tolist(), df.tolist()
-            self._known[passage] = self._break_down(search.view.snapshot.passage(passage), *parts)
+        rows, by_term = zip(unknown, totals.tolist(), scores.tolist(), frequencies.tolist(), strict=True), df.tolist()
+        for passage, total, own_scores, own_frequencies in rows:
+            self._known[passage] = self._break_down(
+                search.view.snapshot.passage(passage), total, own_scores, own_frequencies, by_term
+            )
 
     def _break_down(
         self, stored: StoredPassage, total: int, scores: list[int], frequencies: list[list[int]], df: list[int]
     ) -> Breakdown:
         texts = stored.passage.text, stored.title, headings_text(stored.passage), stored.name
-        body, terms, matches, bonuses = Occurrences(texts[BODY]), [], [], {"proximity": total - sum(scores), "name": 0}
+        body = Occurrences(texts[BODY], (each.member.term for each in self._columns if frequencies[each.number][BODY]))
+        terms, matches, bonuses = [], [], {"proximity": total - sum(scores), "name": 0}
         for typed, member, number, has_form in self._columns:
             counts, term = frequencies[number], member.term
             spans = body.of(term) if counts[BODY] else []
@@ -84,7 +88,7 @@ class TermScores:
                 bonuses["name"] += scores[number]
             elif scores[number]:
                 field = next(field for field, count in enumerate(counts) if count)
-                first = (spans or Occurrences(texts[field]).of(term))[:1]
+                first = (spans or Occurrences(texts[field], [term]).of(term))[:1]
                 terms.append(
                     TermScore(
                         term=term.label,

@@ -8,6 +8,7 @@ import contextlib
 import functools
 import os
 import sqlite3
+import struct
 import time
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
@@ -58,7 +59,7 @@ class FileRow(NamedTuple):
 
 
 def pack_spans(spans: list[Span]) -> bytes:
-    return np.array(spans, SPAN).tobytes()
+    return b"".join(struct.pack("<qII", *span) for span in spans)
 
 
 @dataclass(frozen=True)

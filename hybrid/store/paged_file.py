@@ -16,14 +16,15 @@ from pathlib import Path
 import numpy as np
 
 from hybrid.compiled.hashing import hash_bytes
-from hybrid.compiled.jit import Array, Record, inlined, kernel
+from hybrid.compiled.jit import Array, Record, inlined, kernel, outlined
 from hybrid.compiled.memory import load_i64, load_u8, store_u8
 from hybrid.documents.stamps import current_stamp
 from hybrid.errors import DamagedFileError
 from hybrid.store import disk
 
 MAGIC = b"hybrid\0\1"
-PAGE = 4096
+_PAGE_BITS = 12
+PAGE = 1 << _PAGE_BITS
 
 # What a kernel needs to verify a file's pages. `verified` is the address of one flag a page.
 PAGES_FIELDS = [("address", "i8"), ("pages", "i8"), ("seed", "i8"), ("verified", "i8")]
@@ -99,8 +100,10 @@ class PagedFile:
         return self._bytes[begin:end].view(dtype)
 
     def verify(self, begin: int = 0, end: int | None = None) -> None:
+        end = self.size if end is None else end
         try:
-            _verify(self._pages, begin, self.size if end is None else end)
+            if 0 in self._verified[begin >> _PAGE_BITS : (end + PAGE - 1) >> _PAGE_BITS].tobytes():
+                _verify(self._pages, begin, end)
         except BadPageError:
             raise DamagedFileError(self.path) from None
 
@@ -108,13 +111,19 @@ class PagedFile:
 @inlined
 def verify_range(file: Record, start: int, stop: int) -> None:
     """Make sure of the bytes between two addresses. A range may run past the last page."""
-    last = min((stop - 1 - file.address) // PAGE, file.pages - 1)
-    for page in range((start - file.address) // PAGE, last + 1):
+    last = min(stop - 1 - file.address >> _PAGE_BITS, file.pages - 1)
+    for page in range(start - file.address >> _PAGE_BITS, last + 1):
         if not load_u8(file.verified + page):
-            stored = load_i64(file.address + file.pages * PAGE + 8 * page)
-            if hash_bytes(file.address + page * PAGE, PAGE, file.seed + page) != stored:
-                raise BadPageError
-            store_u8(file.verified + page, 1)
+            _verify_page(file, page)
+
+
+@outlined
+def _verify_page(file: Record, page: int) -> None:
+    if hash_bytes(file.address + page * PAGE, PAGE, file.seed + page) != load_i64(
+        file.address + file.pages * PAGE + 8 * page
+    ):
+        raise BadPageError
+    store_u8(file.verified + page, 1)
 
 
 @kernel

@@ -10,7 +10,9 @@ embedding_keys   int64, the key of each passage's vector
 """
 
 import functools
+import threading
 from array import array
+from bisect import bisect_right
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +26,9 @@ from hybrid.store.paged_file import PagedFile
 
 SEGMENT_SUFFIX = ".segment"
 
-_BLOCK_BYTES = 24 << 10  # a hit costs one block's decompression, about 20 µs
+# A hit costs a microsecond for each KiB of its block, and large blocks take a tenth less room.
+SMALL_BLOCK, LARGE_BLOCK = 8 << 10, 64 << 10
+BLOCK_ARRAYS = ("text", "block_offsets", "block_passages")
 _FIELDS = 10
 
 
@@ -41,8 +45,9 @@ def segment_path(folder: Path, segment_id: int) -> Path:
 
 
 class StoredTextWriter:
-    def __init__(self) -> None:
-        self._compressor = zstandard.ZstdCompressor(level=1)
+    def __init__(self, block_limit: int) -> None:
+        self._block_limit = block_limit
+        self._compressor = zstandard.ZstdCompressor(level=3)
         self._text = bytearray()
         self._block: list[bytes] = []
         self._block_bytes = 0
@@ -63,7 +68,7 @@ class StoredTextWriter:
             record = f"{about}\0{headings}\0{minor}\0{line}\0{place}\0{offsets}\0{text}".encode()
             self._block.append(record)
             self._block_bytes += len(record)
-            if self._block_bytes >= _BLOCK_BYTES:
+            if self._block_bytes >= self._block_limit:
                 self._close_block()
         self._document_starts.append(len(self._embedding_keys))
         self._document_days.append(int(document.date.replace("-", "") or 0))
@@ -96,13 +101,15 @@ class Segment:
         self.document_starts = self.file.read("document_starts")
         self.documents = len(self.document_starts) - 1
         self.passages = int(self.document_starts[-1])
-        self._block_passages = self.file.read("block_passages").astype(np.int64)
+        self._block_passages: list[int] = self.file.read("block_passages").tolist()
         self._block = _block_reader(self.file)
 
     def passage(self, number: int) -> StoredPassage:
-        block = int(self._block_passages.searchsorted(number, "right")) - 1
-        at = (number - int(self._block_passages[block])) * _FIELDS
-        *about, headings, minor, line, place, breaks, text = map(bytes.decode, self._block(block)[at : at + _FIELDS])
+        block = bisect_right(self._block_passages, number) - 1
+        (records, starts), at = self._block(block), number - self._block_passages[block]
+        *about, headings, minor, line, place, breaks, text = (
+            records[starts[at] : starts[at + 1] - 1].decode().split("\0")
+        )
         passage = Passage(text, int(line), headings, place, tuple(map(int, breaks.split())), minor)
         return StoredPassage._make([*about, passage])
 
@@ -112,12 +119,25 @@ class Segment:
         return Document(first.document_id, first.title, [each.passage for each in stored], first.date, first.name)
 
 
-def _block_reader(file: PagedFile) -> Callable[[int], list[bytes]]:
+def _block_reader(file: PagedFile) -> Callable[[int], tuple[bytes, list[int]]]:
     """Not a method: a cache that held its segment would keep a merged-away file mapped until the next collection."""
     offsets = file.read("block_offsets")
 
     @functools.lru_cache(maxsize=64)
-    def read_block(block: int) -> list[bytes]:
-        return zstandard.decompress(file.read("text", int(offsets[block]), int(offsets[block + 1])).data).split(b"\0")
+    def read_block(block: int) -> tuple[bytes, list[int]]:
+        """Its records, and where each starts."""
+        records = _own.decompressor.decompress(file.read("text", offsets.item(block), offsets.item(block + 1)).data)
+        separators = (np.frombuffer(records, np.uint8) == 0).nonzero()[0]
+        return records, [0, *(separators[_FIELDS - 1 :: _FIELDS] + 1).tolist(), len(records) + 1]
 
     return read_block
+
+
+class _Own(threading.local):
+    """Making a decompressor takes as long as a block does, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_own = _Own()

@@ -67,7 +67,9 @@ class Snapshot:
 
     def file_of(self, passage: int) -> int:
         """The commit's number for a live passage's file."""
-        return int(self.files_of(self.layout.document_of[passage]))
+        place = self.layout.order.item(self.layout.document_of.item(passage))
+        file: int = self._file_of_span.item(bisect_right(self._span_ends.data, place))
+        return file
 
     def files_of(self, documents: Array) -> Array:
         """The commit's numbers for live documents' files."""

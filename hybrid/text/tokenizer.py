@@ -6,13 +6,15 @@ whole of a dotted number (1.0.21) or of a pair of ideographs, and emoji.
 """
 
 import functools
+import itertools
 import re
+import string
 import unicodedata
 
 import numpy as np
 
 from hybrid.compiled.jit import Array, inlined, kernel
-from hybrid.compiled.memory import address_of, load_character
+from hybrid.compiled.memory import address_of, load_character, unsigned
 
 INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"  # the soft hyphen and the joiners: they never break a word
 
@@ -31,6 +33,28 @@ _EMOJI_RANGES = (
 )
 _DOT, _PLUS, _HASH, _APOSTROPHE, _ZERO, _X = map(ord, ".+#'0x")
 _CURLY_APOSTROPHE = tuple("’".encode())
+
+# The first pass knows bytes by these classes, and looks at the last three.
+_BYTE_SETS = ("", ".+#'", string.digits, string.ascii_lowercase, string.ascii_uppercase)
+_PLAIN, _JOINER, _DIGIT_BYTE, _SMALL_BYTE, _CAPITAL_BYTE, _WIDE = range(6)
+_BYTE_BITS, _EDGE_SHIFT = 3, 32
+_DOUBTS = (1 << _EDGE_SHIFT) - 1
+_BYTE_CLASSES = np.array(
+    [max(kind * (chr(byte) in own) for kind, own in enumerate(_BYTE_SETS)) for byte in range(128)] + [_WIDE] * 128,
+    np.uint8,
+)
+
+
+def _step(earlier: int, before: int, own: int) -> int:
+    """Two if a word here may have parts or go on, plus one if a run starts or ends."""
+    has_parts = (before, own) == (_SMALL_BYTE, _CAPITAL_BYTE) or (
+        earlier > _JOINER and (before, own) == (_CAPITAL_BYTE, _SMALL_BYTE)
+    )
+    is_doubtful = has_parts or before == _WIDE or (before > _JOINER and own == _JOINER)
+    return 2 * is_doubtful + ((before > _JOINER) != (own > _JOINER))
+
+
+_STEPS = np.array([_step(*classes) for classes in itertools.product(range(1 << _BYTE_BITS), repeat=3)], np.uint8)
 
 is_one_word = re.compile("[A-ZА-ЯЁ]?[a-zа-яё0-9]+").fullmatch
 """A quick test, which says no to some words."""
@@ -64,7 +88,17 @@ def _find_words(text: Array, classes: Array) -> Array:
     count = at = 0
     last_ideograph = last_ideograph_end = -1
     number_start = -1  # of the dotted number that is being read
-    while at < len(text):
+    edges = np.empty(len(text) + 2, np.int64)
+    edge, edge_count = 0, _find_runs(text, edges)
+    while edge < edge_count:
+        opening, closing = edges[unsigned(edge)], edges[unsigned(edge + 1)]
+        if at <= opening >> _EDGE_SHIFT and number_start < 0 and not (closing ^ opening) & _DOUBTS:
+            count, edge = _add(spans, count, opening >> _EDGE_SHIFT, closing >> _EDGE_SHIFT, False), edge + 2
+            continue
+        if at >= closing >> _EDGE_SHIFT:
+            edge += 2
+            continue
+        at = max(at, opening >> _EDGE_SHIFT)
         kind, after = _character(text, classes, at)
         if kind <= _EMOJI:
             count, at = _add(spans, count, at, after, True) if kind == _EMOJI else count, after
@@ -101,6 +135,22 @@ def _find_words(text: Array, classes: Array) -> Array:
             count, number_start = _add(spans, count, number_start, after, True), -1
         at = after
     return spans[:count]
+
+
+@inlined
+def _find_runs(text: Array, edges: Array) -> int:
+    """Where each run of letters, digits and other scripts starts and ends, with the number of doubts up to there.
+
+    A run without a doubt is one word. This pass has no branches, so such words cost no mispredicted ones.
+    """
+    count = doubts = recent = 0
+    for at in range(len(text) + 1):
+        recent = (recent << _BYTE_BITS | _BYTE_CLASSES[text[at] if at < len(text) else 0]) & len(_STEPS) - 1
+        step = _STEPS[unsigned(recent)]
+        doubts += step >> 1
+        edges[unsigned(count)] = at << _EDGE_SHIFT | doubts
+        count += step & 1
+    return count
 
 
 @inlined
@@ -146,5 +196,6 @@ def _after_contraction(text: Array, classes: Array, at: int) -> int:
 
 @inlined
 def _add(spans: Array, count: int, start: int, end: int, is_extra: bool) -> int:
-    spans[count, START], spans[count, END], spans[count, IS_EXTRA] = start, end, is_extra
+    row = unsigned(count)
+    spans[row, START], spans[row, END], spans[row, IS_EXTRA] = start, end, is_extra
     return count + 1

@@ -159,11 +159,16 @@ class HybridApp(App[str]):
         is_update = event.request == self._answered
         if event.is_refined and not (is_update and event.request == self.request):
             return
+        if event.is_refined and not self._is_refined and self.counts and self.counts.passages != event.counts.passages:
+            return  # a newer state of the index is on the screen already
         if event.results and not event.is_refined:
             self._engine.refine(event, is_update)
             if is_update and self._is_refined:
                 return  # or ranks would vanish, and the list fall back into its first order, for a moment
+        is_news = not (event.is_refined and (event.results, event.strips) == (self.results, self._strips))
         self._is_refined, self._strips = event.is_refined, event.strips
+        if not is_news:
+            return
         self._answered, self.counts = event.request, event.counts
         if not is_update:
             self._query_bar.show_mode(event.request, event.results)

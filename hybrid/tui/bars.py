@@ -19,6 +19,7 @@ from hybrid.findings import TermStrip
 from hybrid.progress import Progress
 from hybrid.results import Activity, Counts, Results
 from hybrid.tui.engine import Request
+from hybrid.tui.lines import Lines
 from hybrid.tui.themes import palette_of
 
 _MAX_TITLE = 20
@@ -33,6 +34,11 @@ _MODE_NAMES = {"hybrid": "hybrid", "lexical": "words", "dense": "meaning"}
 class QueryInput(Input, inherit_bindings=False):
     # Without those for scrolling, whose keys move through the hits, and without Ctrl+F.
     BINDINGS: ClassVar[list[BindingType]] = [each for each in Input.BINDINGS if getattr(each, "key", "") != "ctrl+f"]
+
+    @property
+    def content_width(self) -> int:
+        """Steady while the query fits, since each change lays the whole screen out."""
+        return max(super().content_width, self.size.width)
 
     async def on_key(self, event: events.Key) -> None:
         """Textual runs a bound key only after it has bubbled up, so in a burst of keys later letters overtake it."""
@@ -54,10 +60,10 @@ class QueryBar(Vertical):
         self.title = ""
         self.input = QueryInput(placeholder="type to search", compact=True, select_on_focus=False)
         self.input.cursor_blink = False  # an idle UI draws nothing
-        self._folder, self._mode = Static("❯", id="folder"), Static(id="mode")
-        self._terms, self._work = Static(id="terms"), Static(id="work")
-        self._remarks = Static(id="remarks")
-        self._strips, self._strip_count = Static(id="strips"), 0
+        self._folder, self._mode = Static("❯", id="folder"), Lines(id="mode")
+        self._terms, self._work = Lines(id="terms"), Lines(id="work")
+        self._remarks = Lines(id="remarks")
+        self._strips, self._strip_count = Lines(id="strips"), 0
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._folder, self.input, self._mode)
@@ -71,17 +77,20 @@ class QueryBar(Vertical):
 
     def show_mode(self, request: Request, results: Results | None) -> None:
         title = one_line(request.inside.id) if request.inside else self.title
-        self._folder.update(Text(f"{title if len(title) <= _MAX_TITLE else Path(title).name[:_MAX_TITLE]} ❯"))
+        prompt = Text(f"{title if len(title) <= _MAX_TITLE else Path(title).name[:_MAX_TITLE]} ❯")
+        if prompt != self._folder.content:
+            self._folder.update(prompt)
         parts = [_MODE_NAMES[request.mode], "all words" if request.settings.all_words else ""]
         parts += ["" if request.settings.typos else "as typed", "rerank" if request.rerank else ""]
+        self._mode.styles.width = len(" · ".join(filter(None, [*parts, "999 ms"])))
         parts.append(f"{results.stats.latency_ms['total']:.0f} ms" if results else "")
-        self._mode.update(Text(" · ".join(filter(None, parts))))
+        self._mode.show(Text(" · ".join(filter(None, parts))))
 
     def show_terms(self, results: Results | None, strips: list[TermStrip]) -> None:
         """Each term with the number of passages that hold it, and what finding them cost."""
         palette, terms, work = palette_of(self), Text(), ""
         strips = strips[:_MAX_STRIPS]
-        self._strips.update(Text("\n").join(strip_lines(strips, palette)), layout=False)
+        self._strips.show(*strip_lines(strips, palette))
         if len(strips) != self._strip_count:
             self._strips.styles.height = self._strip_count = len(strips)
         if results and results.mode != "dense":
@@ -97,8 +106,8 @@ class QueryBar(Vertical):
             is_roomy = self.app.size.width >= _ROOMY_WIDTH or not results.matches
             parts = [matches_text(results.matches) if results.matches else "", work_text(results) if is_roomy else ""]
             work = " · ".join(filter(None, parts))
-        self._terms.update(terms, layout=False)
-        self._work.update(Text(work), layout=False)
+        self._terms.show(terms)
+        self._work.show(Text(work))
         if (width := _WORK_WIDTHS[self.app.size.width >= _ROOMY_WIDTH]) != self._work.size.width:
             self._work.styles.width = width
 
@@ -119,16 +128,16 @@ class QueryBar(Vertical):
             if results.completions and not results.corrections:
                 remarks.append(Text(one_line(f"→ {'  '.join(results.completions)}"), palette.muted))
             self.input.post_message(SuggestionReady(results.query, results.completed))
-        self._remarks.update(Text("   ").join(remarks), layout=False)
+        self._remarks.show(Text("   ").join(remarks))
 
     def show_progress(self, progress: Progress) -> None:
-        self._remarks.update(Text(f"reranker: {progress_text(progress, bar_cells=8)}"), layout=False)
+        self._remarks.show(Text(f"reranker: {progress_text(progress, bar_cells=8)}"))
 
 
 class StatusBar(Vertical):
     def __init__(self) -> None:
         super().__init__()
-        self._problem, self._state, self._keys = Static(id="problem"), Static(id="state"), Static(_KEYS, id="keys")
+        self._problem, self._state, self._keys = Static(id="problem"), Lines(id="state"), Static(_KEYS, id="keys")
 
     def compose(self) -> ComposeResult:
         yield self._problem
@@ -149,7 +158,7 @@ class StatusBar(Vertical):
             parts.append(f"vectors {percent(counts.embedded)}{f' ({left})' if left else ''}")
             parts += [f"{counts.skipped:,} skipped (F8)"] if counts.skipped else []
         state = " · ".join(parts) or "starting…"
-        self._state.update(Text(state), layout=False)
+        self._state.show(Text(state))
         keys = _MORE_KEYS if len(state) + len(_MORE_KEYS) + 3 <= self.app.size.width else _KEYS
         if keys != self._keys.content:
             self._keys.update(keys)

@@ -1,5 +1,6 @@
 """Runs the Collection on other threads, and answers the app with messages. Nothing here blocks its caller."""
 
+import contextlib
 import gc
 import threading
 from collections.abc import Callable, Iterator
@@ -20,7 +21,7 @@ from hybrid.tui.latest import LatestOnly
 
 HITS = 50
 _URGENT_HITS = 20
-_REFINE_PAUSE_SECONDS = 0.15  # the next key would make the work useless
+_REFINE_PAUSE_SECONDS = 0.25  # the next key would make the work useless
 
 Found = TypeVar("Found")
 
@@ -236,6 +237,9 @@ class Engine:
             )
             if self._launch.model:
                 collection.use_model(self._launch.model)
+            if collection.is_indexed:  # loads the kernels, which the first keys would wait for
+                with contextlib.suppress(hybrid.HybridError):
+                    collection.term_strips(collection.search("warming up", "lexical", typing=True))
             gc.freeze()  # Numba's objects last for good, and walking them would stall a keystroke
             if not self._closed:
                 self._collection = collection

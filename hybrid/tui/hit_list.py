@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Region, Size
@@ -13,6 +14,7 @@ from textual.strip import Strip
 
 from hybrid.display.palette import Palette
 from hybrid.results import Hit
+from hybrid.tui.lines import strip_of
 from hybrid.tui.themes import palette_of
 
 RowText = Callable[[Hit, Palette, int], list[Text]]
@@ -35,6 +37,7 @@ class HitList(ScrollView, can_focus=False):
         self.row_height = 1
         self._row_text = row_text
         self._lines: dict[tuple[int, int], list[Text]] = {}
+        self._strips: dict[tuple[int, int, Style], tuple[Text, Strip]] = {}
 
     @property
     def page_rows(self) -> int:
@@ -53,11 +56,12 @@ class HitList(ScrollView, can_focus=False):
         self.refresh()
 
     def select(self, hit: Hit | None) -> None:
-        self.selected = self._index_of(hit)
+        before, self.selected = self.selected, self._index_of(hit)
         if self.selected is not None:
             row = Region(0, self.selected * self.row_height, 1, self.row_height)
             self.scroll_to_region(row, animate=False, immediate=True, force=True, x_axis=False)
-        self.refresh()
+        for index in {before, self.selected} - {None} if before != self.selected else ():
+            self.refresh_lines((index or 0) * self.row_height, self.row_height)
 
     def render_line(self, y: int) -> Strip:
         index, part = divmod(y + self.scroll_offset.y, self.row_height)
@@ -70,8 +74,11 @@ class HitList(ScrollView, can_focus=False):
         if is_selected:
             style += self.get_component_rich_style("hit-list--selected")
         line = Text.assemble("▌" if is_selected else " ", self._lines[index, width][part])
-        line.truncate(width, overflow="ellipsis", pad=True)
-        return Strip(line.render(self.app.console)).apply_style(style)
+        drawn, strip = self._strips.get((y, width, style), (None, None))
+        if strip is None or drawn != line:  # an update of the results leaves most lines as they were
+            strip = strip_of(line, self, width, style)
+            self._strips[y, width, style] = line, strip
+        return strip
 
     def on_click(self, event: events.Click) -> None:
         index = (event.y + self.scroll_offset.y) // self.row_height

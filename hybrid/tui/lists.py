@@ -13,6 +13,7 @@ from hybrid.results import FoundBy, Hit, Results
 from hybrid.settings import Mode
 from hybrid.tui import rows
 from hybrid.tui.hit_list import HitList
+from hybrid.tui.lines import Lines
 from hybrid.tui.themes import palette_of
 
 _COLUMNS: dict[Mode, str] = {"lexical": "words · BM25", "dense": "meaning · cosine", "hybrid": "fused · RRF"}
@@ -27,7 +28,7 @@ class MainList(Vertical):
         self.only: FoundBy | None = None
         self.grade_of: Callable[[Hit], int | None] = lambda _: None
         self.before: dict[object, int] | None = None  # ranks to show the moves from
-        self._columns, self._legend = Static(id="columns"), Static(id="legend")
+        self._columns, self._legend = Lines(id="columns"), Lines(id="legend")
         self.active = HitList(self._row, id="hits")
         self.lists = [self.active]
 
@@ -39,11 +40,9 @@ class MainList(Vertical):
 
     def show(self, results: Results, hits: list[Hit], selected: Hit | None, hold_place: bool) -> None:
         palette, self._mode = palette_of(self), results.mode
-        self._columns.update(rows.main_header(results.mode, results.settings, palette), layout=False)
+        self._columns.show(rows.main_header(results.mode, results.settings, palette))
         legend = rows.legend(palette, with_pending=results.stats.embedded < 1)
-        self._legend.update(
-            Text(f"found by {self.only} alone, and why", palette.of(self.only)) if self.only else legend, layout=False
-        )
+        self._legend.show(Text(f"found by {self.only} alone, and why", palette.of(self.only)) if self.only else legend)
         self.active.row_height = self._row_height()
         self.active.show(hits, selected, hold_place)
 

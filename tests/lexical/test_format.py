@@ -3,12 +3,12 @@
 import random
 import struct
 from collections import defaultdict
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import pytest
 
 from hybrid.lexical.writer import LexicalWriter
-from hybrid.text.analyzer import analyze
+from hybrid.text.analyzer import analyze, stem
 
 
 def vbytes(data, at):
@@ -27,9 +27,17 @@ def unpacked(data, bits):
 
 
 def decode_list(data, at):
-    """The (passage, frequency) pairs, where their positions start, and the end of each full block's and of all."""
-    count, at = next(vbytes(data, at))
-    (start, _), (size, at) = islice(vbytes(data, at + 2), 2)
+    """The (passage, frequency) pairs, the stem's list if it is a form's own, where their positions start, and the end
+    of each full block's and of all."""
+    own = at
+    doubled, at = next(vbytes(data, at))
+    count, at, stem_list, start = doubled // 2, at + 2, None, 0
+    if doubled % 2:
+        back, at = next(vbytes(data, at))
+        stem_list = own - back
+    size, at = next(vbytes(data, at))
+    if size:
+        start, at = next(vbytes(data, at))
     skips = [struct.unpack_from("<IIIBB", data, at + 16 * block) for block in range(count // 128)]
     at = blocks = at + 16 * len(skips)
     postings, passage = [], -1
@@ -43,7 +51,7 @@ def decode_list(data, at):
         code = next(tail)[0]
         passage += code // 2 + 1
         postings.append((passage, next(tail)[0] + 2 if code % 2 else 1))
-    return postings, start, [*(skip[2] for skip in skips), size]
+    return postings, stem_list, start, [*(skip[2] for skip in skips), size]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -68,13 +76,19 @@ def test_lists_and_positions_decode_to_the_text(seed):
     )
     terms = [arrays["terms"][before[0] : entry[0]].tobytes().decode() for before, entry in pairwise(entries)]
     assert terms == sorted(stems.keys() | forms.keys())
+    stem_lists = {term: entry[1] for term, entry in zip(terms, entries[1:], strict=True)}
     for term, (_, stem_list, form_list) in zip(terms, entries[1:], strict=True):
         for offset, expected in ((stem_list, stems[term]), (form_list, forms[term])):
-            decoded, start, stored_ends = decode_list(postings, offset) if offset else ([], 0, [])
+            decoded, its_stem, start, stored_ends = decode_list(postings, offset) if offset else ([], None, 0, [])
             assert decoded == [(passage, len(places)) for passage, places in expected.items()]
-            gaps, ends = vbytes(positions, start), []
-            for places in expected.values():
-                read = [next(gaps) for _ in places]
-                assert [gap for gap, _ in read] == [b - a for a, b in zip([0, *places], places, strict=False)]
-                ends.append(read[-1][1] - start)
+            assert its_stem in (None, stem_lists.get(stem(term)))
+            at, ends = start, []
+            for index, (passage, places) in enumerate(expected.items()):
+                if not its_stem or places != stems[stem(term)][passage]:
+                    assert not its_stem or positions[at] == index % 128
+                    gaps = vbytes(positions, at + bool(its_stem))
+                    read = [next(gaps) for _ in places]
+                    assert [gap for gap, _ in read] == [b - a for a, b in zip([0, *places], places, strict=False)]
+                    at = read[-1][1]
+                ends.append(at - start)
             assert stored_ends == ends[127::128] + ends[-1:]

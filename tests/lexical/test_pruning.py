@@ -1,13 +1,18 @@
 import functools
 import random
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hybrid import Settings
+from hybrid.compiled.memory import address_of
 from hybrid.documents.model import Document, Passage
+from hybrid.lexical.cursor import CURSOR, open_cursor, seek
+from hybrid.lexical.dictionary import SEGMENT
+from hybrid.lexical.postings_writer import encode_one_list
 from tests.lexical.exhaustive import Exhaustive, build_index, search_of
 
 EDGES = [1, 127, 128, 129, 255, 256, 257, 384]
@@ -107,10 +112,10 @@ def test_pruned_top_k_equals_exhaustive_scoring(corpus, shape, pieces, k, knobs,
 
 def test_pruning_scores_few_of_the_matching_passages(corpus):
     reader, oracle, _ = corpus(SHAPES[4])
-    for chosen, factor in ((Settings(scorer="bm25"), 10), (Settings(), 5)):  # the bonus loosens the bounds
+    for chosen in (Settings(scorer="bm25"), Settings()):
         search = search_of(reader, "w0 w1 w30", chosen)
         ranking = search.rank_passages(10)
-        assert 10 <= ranking.passages_scored < len(oracle.rank(search.clauses, chosen)) / factor
+        assert 10 <= ranking.passages_scored < len(oracle.rank(search.clauses, chosen)) / 10
         assert ranking.postings_scanned > 0
 
 
@@ -120,3 +125,20 @@ def test_a_floor_keeps_exactly_what_reaches_it(corpus):
     everything = top()
     floor = everything.scores[50]
     assert np.array_equal(top(floor=round(floor * 2**32)).passages, everything.passages[everything.scores >= floor])
+
+
+@given(st.lists(st.sampled_from([1, 2, 300, 2**15, 2**15 + 1, 70_000]), min_size=1, max_size=3), st.integers(0, 99))
+def test_gaps_of_any_width_decode(widest, seed):
+    rng = np.random.default_rng(seed)
+    passages = np.cumsum(np.concatenate([rng.integers(1, most + 1, 128) for most in widest])) - 1
+    encoded, _ = encode_one_list(passages, np.ones_like(passages), np.ones(passages[-1] + 1, np.uint16))
+    assert np.array_equal(decoded(encoded, np.zeros(1, SEGMENT), np.empty(1, CURSOR), len(passages)), passages)
+
+
+@numba.njit
+def decoded(encoded, segments, cursors, count):
+    passages = np.empty(count, np.int64)
+    open_cursor(cursors[0], segments[0], address_of(encoded), False)
+    for place in range(count):
+        passages[place] = seek(cursors[0], passages[place - 1] + 1 if place else 0)
+    return passages

@@ -104,7 +104,7 @@ def test_similar_words_are_all_those_within_the_distance(folder):
     for typed in [*("".join(rng.choices("abяюz", k=rng.randint(1, 8))) for _ in range(25)), "a" * 63]:
         distances = {word: edits(typed, word) for word in words}
         for most in (0, 1, 2):
-            found = {each.form: each.edits for each in lexical.similar_words(typed, ANY_FIELD, most)}
+            found = {each.form: each.edits for each in lexical.expansions.similar_words(typed, ANY_FIELD, most)}
             assert found == {word: distance for word, distance in distances.items() if distance <= most}
 
 

@@ -10,7 +10,7 @@ def side(*documents, scores=()):
 def fused(lexical, dense, pending=(), embedded=1.0, **options):
     settings = Settings(**{"rrf_constant": 60, "adaptive": False} | options)
     votes = votes_of(lexical, dense, Scales(2.0, 0.02, embedded), (), settings)
-    return [(each.order, each.score) for each in fuse(*votes, pending.__contains__, settings)]
+    return [(each.order, each.score) for each in fuse(*votes, pending, settings)]
 
 
 def test_the_side_whose_first_hit_stands_out_decides():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybrid.text.analyzer import analyze
+from hybrid.text.analyzer import analyze, forms_of
 from hybrid.text.tokenizer import is_one_word
 
 
@@ -83,3 +83,8 @@ def test_extra_words_overlap_the_word_before_and_the_quick_test_agrees(text):
         word = word if token.is_extra else token
         assert 0 <= token.start < token.end <= word.end
         assert token.start >= word.start or token.end == word.end
+
+
+@given(st.text("aZ1яЁй _.-'+#’\u0301中", max_size=12) | st.sampled_from(["a" * 64, "a" * 65, "c++ c#", "1.2.3"]))
+def test_the_quick_forms_are_the_tokenizers(text):
+    assert forms_of(text) == [token.form for token in analyze(text) if not token.is_extra]

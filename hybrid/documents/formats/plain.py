@@ -46,7 +46,8 @@ def read_plain(data: bytes, name: str) -> Extract:
 
 def without_base64(text: str) -> str:
     """Pictures in data URIs, certificates and signatures. Every line keeps its number."""
-    return _ARMOURED.sub(lambda block: block[1] + "\n" * block[2].count("\n"), _DATA_URI.sub(";…", text))
+    text = _DATA_URI.sub(";…", text) if ";base64," in text else text
+    return _ARMOURED.sub(lambda block: block[1] + "\n" * block[2].count("\n"), text) if "--BEGIN " in text else text
 
 
 def _front_matter_fields(fence: str, source: str) -> dict[str, object]:
