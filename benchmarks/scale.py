@@ -59,9 +59,7 @@ def column(source, files):
             shutil.copyfile(file, copy)
         os.sync()
         time.sleep(2)  # files younger than this are read twice
-        cells = {
-            "build": measure(folder).partition(",")[0]
-        }  # its memory is in other processes too; see benchmarks.peers
+        cells = {"build": measure(folder).partition(",")[0]}  # benchmarks.peers has its workers' memory
         status = Collection.open(folder).status()
         cells["files, passages"] = f"{status.files:,}, {status.passages:,}"
         cells["text, index"] = (

@@ -63,7 +63,7 @@ def _against_lancedb(collection, reader, scratch, queries):
 
     def theirs(query):
         search = table.search(query_type="hybrid").vector(encode(query)).text(query).distance_type("cosine")
-        return search.select(["text"]).limit(10).to_arrow()["text"].to_pylist()
+        return search.limit(10).to_arrow()["text"].to_pylist()
 
     def ours(query):
         return [hit.text for hit in collection.search(query).hits]

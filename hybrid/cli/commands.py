@@ -113,7 +113,7 @@ def _search(arguments: Namespace, messages: Messages) -> int:
     query, settings = " ".join(arguments.query), settings_of(arguments)
     if not query.strip():
         raise HybridError("the query is empty; give some words")
-    with open_any(arguments.target, messages) as collection:
+    with open_any(arguments.target, messages, with_model=arguments.mode != "lexical") as collection:
         model_problem = _catch_up(collection, query, arguments, arguments.mode)
         results = collection.search(
             query, arguments.mode, arguments.k, settings=settings, explain=arguments.explain, rerank=arguments.rerank
@@ -137,7 +137,7 @@ def _why(arguments: Namespace, messages: Messages) -> int:
     query, settings = " ".join(arguments.query[:-1]), settings_of(arguments)
     if not query.strip():
         raise HybridError("give a query and then a file, as in: hybrid why 'tax refund' letter.pdf")
-    with open_any(arguments.target, messages) as collection:
+    with open_any(arguments.target, messages, with_model=True) as collection:
         if problem := _catch_up(collection, query, arguments, "hybrid"):
             messages.notice(problem)
         why = collection.why(query, arguments.query[-1], arguments.k, settings=settings)

@@ -1,13 +1,15 @@
 """Opens the collection that a command is about."""
 
-from pathlib import Path
-
 import hybrid
 from hybrid.cli.messages import Messages
 from hybrid.errors import NotIndexedError
 
 
-def open_any(target: str | Path | None, messages: Messages) -> "hybrid.Collection":
+def open_any(target: str | None, messages: Messages, with_model: bool = False) -> "hybrid.Collection":
+    if with_model:
+        from hybrid.early import start_model
+
+        start_model(target)
     if target is None:
         return hybrid.Collection.nearest(on_progress=messages.progress, on_notice=messages.notice)
     return hybrid.Collection.open(target, on_progress=messages.progress, on_notice=messages.notice)

@@ -81,8 +81,8 @@ def kind_of(name: str, head: bytes) -> Kind:
     named = _BY_SUFFIX.get(suffix)
     if named == "fb2":
         return named
-    if signed := next((kind for signature, kind in _SIGNATURES.items() if head.startswith(signature)), None):
-        return signed
+    if head.startswith(tuple(_SIGNATURES)):
+        return next(kind for signature, kind in _SIGNATURES.items() if head.startswith(signature))
     if named is None and suffix in ("", ".xml", *_OLD_OFFICE):
         named = next((kind for kind, opening in _OPENINGS.items() if opening.match(head)), None)
     return named or "text"

@@ -87,7 +87,9 @@ class SourceFile:
 
     def documents(self, parsers: Parsers) -> Iterator[Document]:
         for extract in self._extracts(parsers):
-            if _PRIVATE_KEY.search(extract.text) or extract.text.startswith(_PUTTY_KEY):
+            if ("PRIVATE KEY" in extract.text and _PRIVATE_KEY.search(extract.text)) or extract.text.startswith(
+                _PUTTY_KEY
+            ):
                 if not extract.id:
                     raise UnreadableFileError(PRIVATE_KEY)
                 extract.text, extract.title, extract.note = "", "", PRIVATE_KEY

@@ -73,7 +73,7 @@ def _walk(start: Path, rules: Rules, closed_folders: tuple[str, ...]) -> Iterato
         except ValueError:  # the walker refuses the name without telling it; it lies beside or above the last path
             misnamed.update(_names_not_utf8([last, *last.parents][: len(last.parts) - len(start.parts) + 1]))
         else:
-            if not str(last).startswith(closed_folders) and (entry := _entry(last)):
+            if not (name := str(last)).startswith(closed_folders) and (entry := _entry(name)):
                 if entry.problem:
                     closed_folders += (f"{last}{os.sep}",)
                 yield entry
@@ -123,21 +123,21 @@ def _has_catch_all(folder: Path) -> bool:
     return bool({b"*", b"/*"} & set(_read_rules(folder, ".gitignore").splitlines()))
 
 
-def _unreadable_rules(folder: Path) -> str:
+def _unreadable_rules(folder: Path | str) -> str:
     """The walker silently drops every rule after a line that is not UTF-8, which would let private files in."""
     names = (name for name in IGNORE_FILES if not _is_utf8(_read_rules(folder, name)))
     return next((f"{UNREADABLE}: its {name} is not UTF-8; save that as UTF-8" for name in names), "")
 
 
-def _read_rules(folder: Path, name: str) -> bytes:
+def _read_rules(folder: Path | str, name: str) -> bytes:
     path = os.path.join(folder, name)
     with contextlib.suppress(OSError):
-        if os.path.isfile(path):
+        if os.access(path, os.F_OK) and os.path.isfile(path):
             return Path(path).read_bytes()
     return b""
 
 
-def _entry(path: Path) -> Entry | None:
+def _entry(path: str) -> Entry | None:
     name = os.fsencode(path)
     try:
         status = os.lstat(name)
@@ -146,7 +146,7 @@ def _entry(path: Path) -> Entry | None:
     except OSError as error:
         return Entry(name, problem=f"{UNREADABLE}: {error.strerror}")
     if stat.S_ISREG(status.st_mode):
-        return Entry(name, stamp_of(status), status.st_size, is_settled(status), modified=int(status.st_mtime))
+        return Entry._make((name, stamp_of(status), status.st_size, is_settled(status), "", int(status.st_mtime)))
     if stat.S_ISDIR(status.st_mode):
         return Entry(name, problem=problem) if (problem := _unreadable_rules(path)) else None
     # A link may lead to a hidden or ignored file, and the watcher would not hear of changes behind it.

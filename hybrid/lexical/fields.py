@@ -72,4 +72,6 @@ class FieldsWriter:
 
     def finish(self) -> dict[str, Array]:
         fields = zip(FIELD_NAMES, self._writers, strict=True)
-        return {f"{field}.{name}": array for field, writer in fields for name, array in writer.finish().items()}
+        arrays = {f"{field}.{name}": array for field, writer in fields for name, array in writer.finish().items()}
+        del arrays["key.lengths"]  # a key scores the same at any length
+        return arrays

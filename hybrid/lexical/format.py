@@ -3,7 +3,7 @@
 Each field has these arrays, under names such as "title.lengths":
 
     lengths    uint16 a passage: its exact number of words, without the extra ones (see text/tokenizer.py).
-               Empty if the field has no terms
+               Empty if the field has no terms; the key field has none
     breaks     uint32 pairs of a passage and a position in it, which no phrase reaches across
     terms      UTF-8, sorted and joined: every stem and every written form; then eight zeros
     entries    three uint32 a term, after a row of zeros: where its text ends in `terms`, where the list of that

@@ -42,7 +42,7 @@ def glob_matcher(glob: str) -> Callable[[str], bool]:
     names = [name for name in glob.split("/") if name not in ("", ".")]
     names = names if glob.startswith(("/", "./")) else ["**", *names]
     patterns = [re.compile(f"{fnmatch.translate(name)}|{re.escape(name)}\\Z").match for name in names]
-    done = len(names)
+    done, surely_in_it = len(names), "" if "[" in glob else max(re.split("[*?/]", "/".join(names)), key=len)
 
     def past_wildcards(places: set[int]) -> frozenset[int]:
         for place in range(done):
@@ -60,6 +60,8 @@ def glob_matcher(glob: str) -> Callable[[str], bool]:
         return functools.reduce(step, filter(None, folder.split("/")), past_wildcards({0}))
 
     def matches(path: str) -> bool:
+        if surely_in_it not in path:
+            return False
         folder, _, name = path.rpartition("/")
         places = enter(folder)
         if done in places or done - 1 not in places or glob.endswith("/"):

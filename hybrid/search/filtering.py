@@ -50,15 +50,20 @@ class Filters:
         names = sorted(map(str, roots), key=len, reverse=True)
         return [comparable(split_path(path, names)[1]) for path in paths]
 
+    @functools.cached_property
+    def dates(self) -> tuple[Array, Array]:
+        """By live document: its own day as YYYYMMDD or 0, and when its file was modified."""
+        snapshot = self._snapshot
+        modified = np.array(snapshot.commit.modified, np.int64)[self._files + snapshot.files.start]
+        return snapshot.column("document_days", np.int64)[self.live_documents], modified
+
     def _test(self, condition: Filter) -> Array:
         if condition.kind == "ext":
             suffixes = tuple(f".{suffix}" for suffix in condition.value.split(","))
             return self._test_paths(lambda path: path.endswith(suffixes))
         if condition.kind == "path":
             return self._test_paths(glob_matcher(self._from_root(condition.value)))
-        snapshot, day = self._snapshot, datetime.fromisoformat(condition.value)
-        own = snapshot.column("document_days", np.int64)[self.live_documents]
-        modified = np.array(snapshot.commit.modified, np.int64)[self._files + snapshot.files.start]
+        (own, modified), day = self.dates, datetime.fromisoformat(condition.value)
         # Local time is known only for some years.
         midnight = (day if 1971 <= day.year < 3000 else day.replace(tzinfo=UTC)).timestamp()
         is_after = np.where(own > 0, own >= int(condition.value.replace("-", "")), modified >= midnight)

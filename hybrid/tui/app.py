@@ -119,7 +119,8 @@ class HybridApp(App[str]):
         settings = self.request.settings
         if self._declined and not any(typed in event.value for typed in self._declined):
             settings, self._declined = dataclasses.replace(settings, typos=True), []
-        self._ask(self.request._replace(query=event.value, settings=settings))
+        hits = max(engine.FIRST_HITS, self.size.height // 2)
+        self._ask(self.request._replace(query=event.value, settings=settings, hits=hits))
 
     def on_input_submitted(self) -> None:
         """Enter that is quicker than the search opens what the search will find, not what is still on the screen."""
@@ -394,6 +395,10 @@ class HybridApp(App[str]):
     def _choose(self, hit: Hit) -> None:
         self._user_moved, self.selected = True, hit
         self._mark_selection()
+        shown = self.view.active
+        if len(shown.hits) >= self.request.hits and (shown.selected or 0) + shown.page_rows >= len(shown.hits):
+            self._answered = self.request._replace(hits=2 * self.request.hits)  # so that the list holds its place
+            self._ask(self._answered)
         self._show_selected()
 
     def _mark_selection(self) -> None:

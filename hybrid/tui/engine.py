@@ -19,7 +19,7 @@ from hybrid.results import Activity, Counts, FoundBy, Hit, Results, Skipped
 from hybrid.settings import Mode, Settings
 from hybrid.tui.latest import LatestOnly
 
-HITS = 50
+FIRST_HITS = 20  # more are asked for as the selection nears the last
 _URGENT_HITS = 20
 _REFINE_PAUSE_SECONDS = 0.25  # the next key would make the work useless
 
@@ -42,6 +42,7 @@ class Request(NamedTuple):
     only: FoundBy | None = None
     """With `compare`: list just the hits that this side found alone."""
     strip_bins: int = 0
+    hits: int = FIRST_HITS
 
 
 @dataclass
@@ -121,7 +122,14 @@ class Engine:
                 results = None
                 if query.strip():
                     results = collection.search(
-                        query, mode, HITS, settings=settings, inside=inside, compare=compare, typing=True, wait=False
+                        query,
+                        mode,
+                        request.hits,
+                        settings=settings,
+                        inside=inside,
+                        compare=compare,
+                        typing=True,
+                        wait=False,
                     )
                 has_strips = results and request.strip_bins and results.mode != "dense"
                 strips = collection.term_strips(results, request.strip_bins) if results and has_strips else []

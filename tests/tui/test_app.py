@@ -266,3 +266,13 @@ async def test_enter_opens_a_pdf_at_its_page(folder, tmp_path, monkeypatch):
         await user.press("enter")
         await user.until(lambda: log.exists() and log.read_text())
     assert log.read_text() == f"-p 2 {folder / 'a.pdf'}\n"
+
+
+async def test_the_list_grows_as_the_selection_nears_its_end(folder):
+    write(folder, {f"{number:02}.txt": "word " * (100 - number) for number in range(70)})
+    async with using(folder, embed=False) as user:
+        await user.asks("word")
+        for _ in range(69):
+            await user.until(lambda: user.app.selected is not user.app.view.active.hits[-1])
+            await user.press("down")
+        await user.sees("▌70")

@@ -1,6 +1,7 @@
 """Finds the headings of marked-up text. The text itself stays as written, so line numbers hold."""
 
 import re
+from collections.abc import Iterator
 
 from hybrid.documents.extract import MAX_HEADING_LENGTH, Heading
 
@@ -17,6 +18,7 @@ _MARKDOWN_LINE = re.compile(
     )$""",
     re.VERBOSE | re.MULTILINE,
 )
+_RULE = re.compile(r"""\n[-=~^*#+"'`:.]{3}""")
 _UNDERLINED = re.compile(
     r"""(?:\A|(?<=\n\n))
     (?P<overline>[-=~^*#+"'`:.]{3,}+[ ]*+\n[ ]*+)?
@@ -57,10 +59,20 @@ def underlined_headings(text: str) -> list[Heading]:
     """Headings as reStructuredText and plain text write them. Each new style of underline is one level deeper."""
     levels: dict[tuple[str, bool], int] = {}
     headings = []
-    for match in _UNDERLINED.finditer(text):
+    for match in filter(None, (_UNDERLINED.match(text, start) for start in _ruled_paragraphs(text))):
         level = levels.setdefault((match["underline"][0], bool(match["overline"])), len(levels))
         headings.append(Heading(match.start(), match.end(), level, _plain(match["text"])))
     return headings
+
+
+def _ruled_paragraphs(text: str) -> Iterator[int]:
+    """Where those start that have a line like an underline. Trying the whole pattern everywhere takes far longer."""
+    seen = 0
+    for rule in _RULE.finditer(text):
+        gap = text.rfind("\n\n", seen, rule.start() + 1)
+        if gap >= 0 or not seen:
+            yield gap + 2 if gap >= 0 else 0
+        seen = rule.end()
 
 
 def _plain(heading: str) -> str:
