@@ -47,6 +47,7 @@ def feature_times(folder, scratch):
         "`why`, with its fixes",
         spread(seconds_each(lambda case: collection.why(case[0], case[1].file), cases)[3:], 1e-3, 1),
     )
+    yield "`similar`", spread(seconds_each(lambda case: collection.similar(case[1], "lexical"), cases)[3:], 1e-3, 1)
     yield "`status`", spread(seconds_each(lambda _: collection.status(), range(3)), 1e-3, 1)
 
 

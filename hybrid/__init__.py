@@ -8,15 +8,25 @@ from hybrid.results import Hit, Results, Status
 from hybrid.settings import Settings
 
 if TYPE_CHECKING:
-    from hybrid.collection import Collection
+    from hybrid.collection import Collection, Reading
 
-__all__ = ["Collection", "Hit", "HybridError", "ModelUnavailableError", "Results", "Settings", "Status", "Why"]
+__all__ = [
+    "Collection",
+    "Hit",
+    "HybridError",
+    "ModelUnavailableError",
+    "Reading",
+    "Results",
+    "Settings",
+    "Status",
+    "Why",
+]
 
 
 def __getattr__(name: str) -> Any:
-    """Collection brings in Numba, which `--help`, the UI's first frame and the child processes do without."""
-    if name == "Collection":
-        from hybrid.collection import Collection
+    """Either brings in Numba, which `--help`, the UI's first frame and the child processes do without."""
+    if name in ("Collection", "Reading"):
+        from hybrid import collection
 
-        return Collection
+        return getattr(collection, name)
     raise AttributeError(f"module 'hybrid' has no attribute {name!r}")

@@ -119,11 +119,13 @@ def run_child(work: Callable[[Reply, Callable[[], Message]], None], failure: str
     os._exit(0)
 
 
-def lower_priority() -> None:
+def lower_priority(to_idle: bool = True) -> None:
     """Before any thread starts that will do the work: on Linux threads keep the priority they were born with."""
     import psutil
 
-    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+    name, niceness = ("IDLE_PRIORITY_CLASS", 19) if to_idle else ("BELOW_NORMAL_PRIORITY_CLASS", 6)
+    with contextlib.suppress(psutil.AccessDenied):  # it is lower already
+        psutil.Process().nice(getattr(psutil, name, niceness))
 
 
 def first_line(error: BaseException) -> str:

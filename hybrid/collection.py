@@ -16,6 +16,7 @@ from hybrid.diagnosis.analysis import analysis_of
 from hybrid.documents.walk import require_readable
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
 from hybrid.evaluation.dataset import read_dataset
+from hybrid.exploring.reading import Reading
 from hybrid.indexing.background import Background
 from hybrid.indexing.embedding import embed_backlog, embed_now
 from hybrid.indexing.merge import merge_segments
@@ -31,6 +32,8 @@ from hybrid.search.reader import Reader
 from hybrid.searcher import OnNotice, OnProgress
 from hybrid.settings import DEFAULTS, Settings
 from hybrid.store import disk, registry
+
+__all__ = ["Collection", "Reading"]
 
 _CATCH_UP_SECONDS = 2.0
 _FIRST_EMBEDDING_SECONDS = 4.0

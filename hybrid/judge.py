@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hybrid.child import JobOverError
-from hybrid.diagnosis.target import find_target
 from hybrid.errors import HybridError
 from hybrid.evaluation.following import locate_judgments
 from hybrid.evaluation.judgments import BEST_GRADE, editing, judged_id, judgment_of, normal_query
 from hybrid.evaluation.query_log import QueryLog
+from hybrid.explorer import Explorer
 from hybrid.findings import Judgment, LogReport, MissReport, Tuning
 from hybrid.indexing.repair import healing
 from hybrid.locations import settings_file
@@ -19,7 +19,8 @@ from hybrid.progress import Job
 from hybrid.results import Hit, Results
 from hybrid.saved_settings import with_values
 from hybrid.search.reader import View
-from hybrid.searcher import Cancelled, OnProgress, Searcher, require_positive
+from hybrid.search.target import find_target
+from hybrid.searcher import Cancelled, OnProgress, require_positive
 from hybrid.settings import DEFAULTS, Settings
 from hybrid.store.user_files import write_user_file
 
@@ -29,7 +30,7 @@ if TYPE_CHECKING:  # measuring brings in libraries that a search does without
     from hybrid.evaluation.runs import Metrics
 
 
-class Judge(Searcher):
+class Judge(Explorer):
     _dataset: "Dataset | None" = None
     """If set, its judgments stand in for the user's."""
 
@@ -153,10 +154,14 @@ class Judge(Searcher):
         """For every collection, in the UI and on the command line."""
         write_user_file(settings_file(), with_values({"log": keep}))
 
+    def history(self) -> list[str]:
+        """The queries in the log, the latest first."""
+        return QueryLog(self._reader.index).queries()
+
     def known_queries(self, recent: int = 30) -> list[str]:
         """The judged ones, and the latest in the log."""
         judged = (each.query for each in self.judgments())
-        return list(dict.fromkeys([*judged, *map(normal_query, QueryLog(self._reader.index).queries()[:recent])]))
+        return list(dict.fromkeys([*judged, *map(normal_query, self.history()[:recent])]))
 
     def _bench(self, job: Job) -> "Bench":
         from hybrid.evaluation.bench import Bench

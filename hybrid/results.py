@@ -138,6 +138,8 @@ class Hit(Excerpt):
     reranked: Reranked | None = None
     miss: Cause | None = None
     """Once explained: why one side did not return it."""
+    copies: list[str]
+    """The full paths of the other files that have the same bytes, where those are listed as one hit."""
     other: Excerpt | None
     """The other side's best passage, where that is a different one."""
     stands_for_document: bool = field(metadata=PRIVATE)

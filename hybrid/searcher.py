@@ -14,7 +14,6 @@ from hybrid.diagnosis.fixes import with_fixes
 from hybrid.diagnosis.shading import shade
 from hybrid.diagnosis.strips import term_strips, with_closest_words
 from hybrid.diagnosis.synonym_effects import changed_queries
-from hybrid.diagnosis.target import find_target
 from hybrid.diagnosis.trace import trace_of
 from hybrid.diagnosis.why import Case, diagnose
 from hybrid.errors import HybridError, ModelUnavailableError
@@ -31,6 +30,7 @@ from hybrid.search.reader import Reader
 from hybrid.search.rerank import RERANKED_HITS
 from hybrid.search.rerank import rerank as rerank_hits
 from hybrid.search.shortcut import rank_plain_words
+from hybrid.search.target import find_target
 from hybrid.settings import DEFAULTS, Mode, Settings
 from hybrid.store.top_k import Ranking
 from hybrid.store.user_files import add_line, remove_line, write_user_file
@@ -197,9 +197,12 @@ class Searcher:
         remove_line(_synonyms_path(settings), rule)
 
     @staticmethod
-    def save_knobs(settings: Settings) -> None:
-        """Make their k1, b, scorer, any or all words, and fusion the defaults of the command line and the UI."""
-        write_user_file(settings_file(), with_values({name: getattr(settings, name) for name in KNOBS}))
+    def save_knobs(settings: Settings, collection: str | Path | None = None) -> None:
+        """Make their k1, b, scorer, any or all words, and fusion the defaults of the command line and the UI.
+
+        They go to the table of `collection`, a name or a folder, if settings.toml has one for it.
+        """
+        write_user_file(settings_file(), with_values({name: getattr(settings, name) for name in KNOBS}, collection))
 
     def _job(self, seconds: float | None = None) -> Job:
         job = Job(self._on_progress, self._on_notice)

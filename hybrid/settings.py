@@ -55,6 +55,8 @@ class Settings:
     """Rules on top of the file's, as its lines would have them."""
     all_words: bool = False
     """Match by words only the documents that hold every word of the query."""
+    collapse: bool = True
+    """List files with the same bytes as one hit, which names the others."""
     fusion: Fusion = "rrf"
     """Reciprocal ranks, or a sum of normalised scores."""
     adaptive: bool = True

@@ -11,24 +11,22 @@ from hybrid.locations import bundled
 from hybrid.tui.app import HybridApp
 from hybrid.tui.engine import Launch
 
-# The query, and the file to inspect.
+# The screen's height, and bursts of keys.
 PICTURES = {
-    "screenshot": ("auto coverage for young drivers", ""),
-    "why-words": ("auto coverage", "cars"),
-    "why-meaning": ("library", "driving"),
+    "screenshot": (32, ["auto coverage for young drivers"]),
+    "why-words": (24, ["auto coverage", ["f3"], [*"cars", "enter"]]),
+    "why-meaning": (24, ["library", ["f3"], [*"driving", "enter"]]),
+    "overview": (32, []),
+    "reader": (20, ["car insurance ", ["ctrl+d"]]),
 }
 
 
-async def take(library: Path, query: str, file: str) -> str:
+async def take(library: Path, height: int, bursts: list) -> str:
     app = HybridApp(Launch(str(library)))
-    async with app.run_test(size=(100, 24 if file else 32)) as pilot:
+    async with app.run_test(size=(100, height)) as pilot:
         await pilot.pause(4)
-        await pilot.press(*query)
-        await pilot.pause(2)
-        if file:
-            await pilot.press("f3")
-            await pilot.pause(1)
-            await pilot.press(*file, "enter")
+        for keys in bursts:
+            await pilot.press(*keys)
             await pilot.pause(3)
         # Without the web fonts, viewing the picture makes no request.
         return re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)
@@ -39,5 +37,5 @@ if __name__ == "__main__":
         os.environ["HYBRID_HOME"] = home
         library = bundled("assets/library")
         Collection.open(library).update()
-        for name, (query, file) in PICTURES.items():
-            (library.parent / f"{name}.svg").write_text(asyncio.run(take(library, query, file)), "utf-8")
+        for name, picture in PICTURES.items():
+            (library.parent / f"{name}.svg").write_text(asyncio.run(take(library, *picture)), "utf-8")

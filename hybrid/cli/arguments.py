@@ -6,7 +6,7 @@ import re
 from typing import NoReturn
 
 from hybrid.errors import HybridError
-from hybrid.saved_settings import saved_settings
+from hybrid.saved_settings import THEMES, saved_settings
 from hybrid.settings import DEFAULTS, FUSIONS, MODES, SCORERS, Settings, option_for
 
 _EXAMPLES = """examples:
@@ -15,12 +15,17 @@ _EXAMPLES = """examples:
   hybrid index ~/notes                      index words and meaning, then return
   hybrid search "tax refund" --in ~/notes   print the best documents
   hybrid why "tax refund" letter.pdf        say why that file is not among them
+  hybrid similar letter.pdf                 documents like that one
+  vim "$(hybrid --pick)"                    choose a file in the UI
+  hybrid search "ext:pdf tax" -0 | xargs -0 ls -l
 
 exit status: 0 done or found, 1 nothing found (for check: damage found), 2 an error"""
 
 _MODEL_HELP = "a preset (default, fast, english), a sentence-transformers name, or a folder"
-_QUERY_HELP = """words, and '"a phrase" +must -not AND OR NOT (…) prefix* word~ title: path: ext: after: before:'"""
-_EXCLUDED_WORD = re.compile(r"-(?!-|h$|k=?-?\d*$|[\d.]+$).+", re.DOTALL)
+_QUERY_HELP = (
+    """words, and '"a phrase" +must -not AND OR NOT (…) prefix* word~ title: path: ext: after: before: like:'"""
+)
+_EXCLUDED_WORD = re.compile(r"-(?!-|h$|0$|k=?-?\d*$).+", re.DOTALL)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -28,13 +33,23 @@ class _Parser(argparse.ArgumentParser):
         raise HybridError(f"{message}; see `{self.prog} --help`")
 
 
-def parse_arguments(arguments: list[str]) -> argparse.Namespace:
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib.metadata import version  # slow to import
+
+        print(f"hybrid {version('hybrid')}")
+        parser.exit()
+
+
+def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """And each command's own."""
     parser = _Parser(
         prog="hybrid",
         description="Search your documents by words and by meaning.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(
@@ -57,7 +72,8 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     ui.add_argument("--sample", action="store_true", help="open the sample library")
     ui.add_argument("--no-embed", action="store_true", help="leave the model alone, and search by words")
     ui.add_argument("--model", metavar="NAME", help=_MODEL_HELP)
-    ui.add_argument("--theme", choices=("dark", "light"), default="dark")
+    ui.add_argument("--theme", choices=THEMES)
+    ui.add_argument("--pick", action="store_true", help="Enter prints the chosen path and quits")
     _add_settings(ui)
 
     index = command("index", "index a folder; returns when both sides are complete", reports=True)
@@ -70,13 +86,24 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
 
     search = command("search", "print the best documents for a query", reads_index=True, reports=True)
     search.add_argument("query", nargs="*", metavar="QUERY", help=_QUERY_HELP)
-    search.add_argument("--mode", choices=MODES, default="hybrid")
-    search.add_argument("-k", type=int, default=10, metavar="N", help="how many documents (default: 10)")
-    search.add_argument("--explain", action="store_true", help="break the scores down, with word pairs and true ranks")
-    search.add_argument("--rerank", action="store_true", help="reorder the first twenty hits with a cross-encoder")
-    search.add_argument("--trace", action="store_true", help="show where the terms occur, and what the engine did")
-    search.add_argument("--no-refresh", action="store_true", help="do not look for changed files first")
-    _add_settings(search)
+    similar = command("similar", "print documents like some files", reads_index=True, reports=True)
+    similar.add_argument(
+        "files", nargs="+", metavar="FILE", help="a path or a record's id; FILE@3 is its third passage"
+    )
+    for each in (search, similar):
+        each.add_argument("--mode", choices=MODES, default="hybrid")
+        each.add_argument("-k", type=int, default=10, metavar="N", help="how many documents (default: 10)")
+        each.add_argument(
+            "--files", dest="only_paths", action="store_true", help="print only the paths, copies included"
+        )
+        each.add_argument("-0", dest="null", action="store_true", help="the same, each ended by a NUL, for xargs -0")
+        each.add_argument(
+            "--explain", action="store_true", help="break the scores down, with word pairs and true ranks"
+        )
+        each.add_argument("--rerank", action="store_true", help="reorder the first twenty hits with a cross-encoder")
+        each.add_argument("--trace", action="store_true", help="show where the terms occur, and what the engine did")
+        each.add_argument("--no-refresh", action="store_true", help="do not look for changed files first")
+        _add_settings(each)
 
     why = command("why", "say why a file ranks where it does, and what would find it", reads_index=True, reports=True)
     why.add_argument("query", nargs="*", metavar="QUERY FILE", help="the query, then a path or a record's id")
@@ -130,27 +157,36 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     forget.add_argument("path", nargs="?", metavar="PATH", help="the same as --in")
     forget.add_argument("--yes", action="store_true", help="do not ask")
 
-    names_command = bool(arguments) and (arguments[0] in commands.choices or arguments[0] in ("-h", "--help"))
+    completion = command("completion", 'print a shell\'s completion script, as in: eval "$(hybrid completion bash)"')
+    completion.add_argument("shell", choices=("bash", "zsh", "tcsh"))
+    return parser, dict(commands.choices)
+
+
+def parse_arguments(arguments: list[str]) -> argparse.Namespace:
+    parser, commands = build_parser()
+    names_command = bool(arguments) and (arguments[0] in commands or arguments[0] in ("-h", "--help", "--version"))
     if not names_command and len(arguments) > 1 and not any(word.startswith("-") for word in arguments[:2]):
         parser.error(f"there is no command {arguments[0]!r}")
     if arguments[:1] not in (["search"], ["why"]):
         return parser.parse_args(arguments if names_command else ["ui", *arguments])
-    # A space keeps -draft from passing for an option. What looks like one, with no other query, is the query.
+    # A space keeps -draft and -5 from passing for options. What looks like one, with no other query, is the query.
     parsed, unknown = parser.parse_known_args(
         [f" {each}" if _EXCLUDED_WORD.fullmatch(each) else each for each in arguments]
     )
     if parsed.query and any(each.startswith("--") for each in unknown):
-        commands.choices[arguments[0]].error(f"unrecognized arguments: {' '.join(unknown)}")
+        commands[arguments[0]].error(f"unrecognized arguments: {' '.join(unknown)}")
     parsed.query = [_unspaced(each) for each in (*parsed.query, *unknown)]
     vars(parsed).update({name: _unspaced(value) for name, value in vars(parsed).items() if isinstance(value, str)})
     return parsed
 
 
-def settings_of(arguments: argparse.Namespace) -> Settings:
-    """The user's saved settings, with what the options change."""
+def settings_of(arguments: argparse.Namespace, collection: str) -> Settings:
+    """The user's saved settings for a name or a folder, with what the options change."""
     given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
     given["extra_synonyms"] = tuple(map(_unspaced, given["extra_synonyms"] or ()))
-    return dataclasses.replace(saved_settings(), **{name: value for name, value in given.items() if value is not None})
+    return dataclasses.replace(
+        saved_settings(collection), **{name: value for name, value in given.items() if value is not None}
+    )
 
 
 def repeated_options(arguments: argparse.Namespace) -> list[str]:
@@ -180,6 +216,9 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--synonyms", metavar="FILE", help="rules in Solr's format (default: synonyms.txt in the data folder)"
+    )
+    group.add_argument(
+        "--collapse", action=argparse.BooleanOptionalAction, help="list identical files as one hit (default: yes)"
     )
     group.add_argument("--scorer", choices=SCORERS, help="bm25 and tfidf have no fields or bonuses")
     group.add_argument(

@@ -6,17 +6,20 @@ import sys
 import threading
 from argparse import Namespace
 from collections.abc import Callable
+from pathlib import Path
 
 import hybrid
 from hybrid.cli import inspection, output, quality
 from hybrid.cli.arguments import repeated_options, settings_of
+from hybrid.cli.completion import print_completion
 from hybrid.cli.messages import Messages
-from hybrid.cli.opening import open_any, open_indexed
+from hybrid.cli.opening import open_any, open_indexed, place_of
 from hybrid.display.remarks import WEAK, corrections_text, dropped
 from hybrid.display.words import counted, percent, short_path
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
 from hybrid.locations import bundled
 from hybrid.results import Activity, Results, to_json
+from hybrid.saved_settings import saved_theme
 from hybrid.settings import Mode
 
 _SAMPLE_QUERIES = (
@@ -32,6 +35,7 @@ def run(arguments: Namespace) -> int:
         "ui": _ui,
         "index": _index,
         "search": _search,
+        "similar": _search,
         "why": _why,
         "analyze": _analyze,
         "eval": quality.evaluate,
@@ -41,6 +45,7 @@ def run(arguments: Namespace) -> int:
         "status": _status,
         "check": _check,
         "forget": _forget,
+        "completion": print_completion,
     }
     messages = Messages()
     try:
@@ -50,18 +55,26 @@ def run(arguments: Namespace) -> int:
 
 
 def _ui(arguments: Namespace, _: Messages) -> int:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise HybridError("the UI needs a terminal; in scripts use `hybrid search`")
+    if not (sys.stdin.isatty() and (sys.stderr if arguments.pick else sys.stdout).isatty()):
+        raise HybridError("the UI needs a terminal; in scripts use `hybrid search`, or --pick")
     os.environ.setdefault("TEXTUAL_FPS", "240")  # a change waits for the next frame; frames without one cost nothing
     from hybrid.tui.app import HybridApp
     from hybrid.tui.engine import Launch
 
     target = str(bundled("assets/library")) if arguments.sample else arguments.path
-    launch = Launch(target, arguments.model, embed=not arguments.no_embed)
-    app = HybridApp(launch, settings_of(arguments), arguments.theme, _SAMPLE_QUERIES if arguments.sample else ())
-    if failure := app.run():
+    launch = Launch(target, arguments.model, not arguments.no_embed, arguments.pick)
+    theme, examples = arguments.theme or saved_theme(target), _SAMPLE_QUERIES if arguments.sample else ()
+    app, stdout = HybridApp(launch, settings_of(arguments, target), theme, examples), os.dup(1)
+    os.dup2(2 if arguments.pick else 1, 1)  # Textual draws on stderr, but asks stdout for the terminal's size
+    try:
+        failure = app.run()
+    finally:
+        os.dup2(stdout, 1)
+    if failure:
         raise HybridError(failure)
-    return 2 if app.return_code else 0
+    if app.picked:
+        output.print_paths([app.picked], null=False)
+    return 2 if app.return_code else int(arguments.pick and not app.picked)
 
 
 def _index(arguments: Namespace, messages: Messages) -> int:
@@ -110,11 +123,14 @@ def _watch(collection: "hybrid.Collection", embed: bool, messages: Messages) -> 
 
 
 def _search(arguments: Namespace, messages: Messages) -> int:
-    query, settings = " ".join(arguments.query), settings_of(arguments)
-    if not query.strip():
+    """`similar` too."""
+    query = " ".join(arguments.query) if arguments.command == "search" else ""
+    if arguments.command == "search" and not query.strip():
         raise HybridError("the query is empty; give some words")
     with open_any(arguments.target, messages, with_model=arguments.mode != "lexical") as collection:
+        settings = settings_of(arguments, place_of(arguments, collection))
         model_problem = _catch_up(collection, query, arguments, arguments.mode)
+        query = query or collection.like(arguments.files)
         results = collection.search(
             query, arguments.mode, arguments.k, settings=settings, explain=arguments.explain, rerank=arguments.rerank
         )
@@ -124,6 +140,10 @@ def _search(arguments: Namespace, messages: Messages) -> int:
     messages.clear()
     if arguments.json:
         output.print_json(to_json(results) | ({"strips": strips, "trace": trace} if trace else {}))
+    elif arguments.only_paths or arguments.null:
+        output.print_paths(
+            (Path(each) for hit in results.hits for each in (str(hit.file), *hit.copies)), arguments.null
+        )
     else:
         output.print_hits(results, arguments.explain)
         if trace:
@@ -134,13 +154,15 @@ def _search(arguments: Namespace, messages: Messages) -> int:
 
 
 def _why(arguments: Namespace, messages: Messages) -> int:
-    query, settings = " ".join(arguments.query[:-1]), settings_of(arguments)
+    query = " ".join(arguments.query[:-1])
     if not query.strip():
         raise HybridError("give a query and then a file, as in: hybrid why 'tax refund' letter.pdf")
     with open_any(arguments.target, messages, with_model=True) as collection:
         if problem := _catch_up(collection, query, arguments, "hybrid"):
             messages.notice(problem)
-        why = collection.why(query, arguments.query[-1], arguments.k, settings=settings)
+        why = collection.why(
+            query, arguments.query[-1], arguments.k, settings=settings_of(arguments, place_of(arguments, collection))
+        )
         shading = collection.shade(why) if arguments.shade else None
     messages.clear()
     if arguments.json:
@@ -154,7 +176,9 @@ def _catch_up(collection: "hybrid.Collection", query: str, arguments: Namespace,
     """Returns why the model is unavailable, if it is."""
     if not (arguments.no_refresh and collection.is_indexed):
         try:
-            collection.catch_up(query, settings=settings_of(arguments), embed=mode != "lexical")
+            collection.catch_up(
+                query, settings=settings_of(arguments, place_of(arguments, collection)), embed=mode != "lexical"
+            )
         except ModelUnavailableError as error:
             if mode == "dense":
                 raise

@@ -1,5 +1,7 @@
 """Opens the collection that a command is about."""
 
+from argparse import Namespace
+
 import hybrid
 from hybrid.cli.messages import Messages
 from hybrid.errors import NotIndexedError
@@ -20,3 +22,8 @@ def open_indexed(target: str | None, messages: Messages) -> "hybrid.Collection":
     if not collection.is_indexed:
         raise NotIndexedError(f"{collection.roots[0]} has no index; `hybrid index` builds one")
     return collection
+
+
+def place_of(arguments: Namespace, collection: "hybrid.Collection") -> str:
+    """The name or the folder whose settings apply: the one that the user gave, as in the UI."""
+    return str(arguments.target or collection.name or collection.roots[0])

@@ -4,6 +4,8 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -13,6 +15,7 @@ from rich.text import Text
 
 from hybrid.display.hit_text import (
     breakdown,
+    copies_text,
     fused_score,
     fusion_name,
     name_of,
@@ -39,18 +42,42 @@ def print_json(value: Any) -> None:
     sys.stdout.buffer.write(_NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode() + b"\n")
 
 
+def print_paths(files: Iterable[Path], null: bool) -> None:
+    """Each once. A program gets the exact bytes, unless a line break in a name would make two paths of it."""
+    sys.stdout.flush()
+    for path in dict.fromkeys(map(_from_here, files)):
+        is_exact = not sys.stdout.isatty() and (null or "\n" not in path)
+        sys.stdout.buffer.write(os.fsencode(path if is_exact else one_line(path)) + (b"\0" if null else b"\n"))
+
+
+def _from_here(file: Path) -> str:
+    """A program that is given it must not take it for an option."""
+    path = os.path.relpath(file) if file.is_relative_to(os.getcwd()) else str(file)
+    return os.path.join(os.curdir, path) if path.startswith(("-", "+")) else path
+
+
 def print_hits(results: Results, explain: bool) -> None:
     """For a pipe, one `path:line:text` a hit."""
     if not (sys.stdout.isatty() or explain):
         for hit in results.hits:
-            path = os.path.relpath(hit.file) if hit.file.is_relative_to(os.getcwd()) else str(hit.file)
+            path = _from_here(hit.file)
             place = f"({own_place(hit)}) " if own_place(hit) else ""
             print(f"{one_line(path)}:{hit.match_line or 1}:{place}{snippet(hit, TERMINAL, _SNIPPET_LENGTH).plain}")
         return
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 120)
     for hit in results.hits:
         glyph = (GLYPHS[hit.found_by], TERMINAL.of(hit.found_by))
-        console.print(Text.assemble(f"{hit.rank:>2} ", glyph, " ", (place_of(hit), "bold"), "  ", name_of(hit)))
+        console.print(
+            Text.assemble(
+                f"{hit.rank:>2} ",
+                glyph,
+                " ",
+                (place_of(hit), "bold"),
+                "  ",
+                name_of(hit),
+                (copies_text(hit), TERMINAL.muted),
+            )
+        )
         scores = breakdown(hit, results, TERMINAL) if explain else [_score_line(hit, results)]
         for line in (snippet(hit, TERMINAL, _SNIPPET_LENGTH), *scores):
             console.print(Padding(line, (0, 0, 0, 5), expand=False))

@@ -6,7 +6,7 @@ from typing import Any
 import hybrid
 from hybrid.cli.arguments import settings_of
 from hybrid.cli.messages import Messages
-from hybrid.cli.opening import open_indexed
+from hybrid.cli.opening import open_indexed, place_of
 from hybrid.cli.output import print_json
 from hybrid.display.miss_text import miss_groups, miss_summary
 from hybrid.display.words import counted, one_line, percent
@@ -20,8 +20,8 @@ _ROWS = 5  # of each list; --json has them all
 
 
 def evaluate(arguments: Namespace, messages: Messages) -> int:
-    settings, k = settings_of(arguments), arguments.k
     with _judged(arguments, messages) as collection:
+        settings, k = settings_of(arguments, place_of(arguments, collection)), arguments.k
         metrics = collection.measure(
             k, settings=settings, exponential=arguments.gain == "exponential", runs=arguments.runs
         )
@@ -37,12 +37,12 @@ def evaluate(arguments: Namespace, messages: Messages) -> int:
 
 
 def tune(arguments: Namespace, messages: Messages) -> int:
-    settings = saved_settings()
     with _judged(arguments, messages) as collection:
+        settings = saved_settings(place_of(arguments, collection))
         tuning = collection.tune(settings)
         saves = tuning.holds and not (arguments.dry_run or arguments.dataset)
         if saves:
-            collection.save_knobs(tuning.settings)
+            collection.save_knobs(tuning.settings, place_of(arguments, collection))
     messages.clear()
     if arguments.json:
         print_json(to_json(tuning) | {"saved": saves})

@@ -93,6 +93,15 @@ class DenseIndex:
                 count *= 3
         return self._scan(query, passages, k, by_document, floor)
 
+    def directions(self, passages: Array) -> Array:
+        """Their unit vectors; zeros for those that have none."""
+        rows = self.join.row_of[passages]
+        if not len(self.vectors.rows):
+            return np.zeros((len(rows), self.vectors.store.dimensions), np.float32)
+        scales = np.where(rows != NONE, self.vectors.rows["scale"][rows], np.float32(0))
+        vectors: Array = self.vectors.codes[rows] * scales[:, None]
+        return vectors
+
     def deviation(self, query: Array) -> float:
         """Of the query's cosines, over passages that are chosen by their text, so that no history changes it."""
         cosines = self._scan(query, self._sample, len(self._sample), False, NO_FLOOR).scores

@@ -56,7 +56,7 @@ def cosines_without(search: Search, passage: int, removals: Sequence[Sequence[Sp
     """The title and headings that were embedded with the passage stay."""
     stored, encoder = search.view.snapshot.passage(passage), search.reader.model.interactive_encoder()
     context = embedded_text(stored.title, stored.passage).removesuffix(stored.passage.text.strip())
-    query, cosines = encoder.encode_query(search.plan.natural_text), []
+    query, cosines = encoder.encode_query(search.plan.natural_text) if search.vector is None else search.vector, []
     for start in range(0, len(removals), _CHUNK_TEXTS):
         if job.over:
             raise JobOverError

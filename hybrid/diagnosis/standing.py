@@ -52,17 +52,23 @@ def passage_places(search: Search, side: Side, passages: Iterable[int]) -> dict[
 
 
 def fused_place(search: Search, document: int) -> tuple[int, Candidate] | None:
-    """The rank that a search with a large enough k gives it."""
-    settings, order = search.settings, search.view.snapshot.layout.order[document]
+    """The rank that a search with a large enough k gives it, or the copy that is listed for it."""
+    settings, layout, identity = search.settings, search.view.snapshot.layout, search.view.copies.identity
+    order, own = layout.order[document], identity(int(layout.first_passage[document]))
+    has_stand_in = settings.collapse and is_among(document, search.dense_within)
+
+    def is_it(candidate: Candidate) -> bool:
+        return candidate.order == order or (has_stand_in and identity(candidate.passage) == own)
+
     ranked = search.rank(settings.depth)
-    if all(each.order != order for each in ranked):
+    if not any(map(is_it, ranked)):
         sides: dict[Side, float] = dict(zip(("lexical", "dense"), search.weights, strict=True))
         places = ((weight, true_places(search, side, [document]).get(document)) for side, weight in sides.items())
         score = max((weight / (settings.rrf_constant + placed.rank) for weight, placed in places if placed), default=0)
         if score:  # each side is read down to where it gives less than that
             deepest = math.ceil(max(sides.values()) / score - settings.rrf_constant) + 1
             ranked = search.rank(min(deepest, search.view.snapshot.live_documents))
-    return next(((rank, each) for rank, each in enumerate(ranked, 1) if each.order == order), None)
+    return next(((rank, each) for rank, each in enumerate(ranked, 1) if is_it(each)), None)
 
 
 def is_among(document: int, documents: Array | None) -> bool:

@@ -4,6 +4,8 @@ import contextlib
 from collections import Counter
 from dataclasses import replace
 
+from hybrid.dense.encoder import Encoder
+from hybrid.dense.index import DenseIndex
 from hybrid.diagnosis.word_pairs import closeness_of
 from hybrid.errors import ModelUnavailableError
 from hybrid.findings import TermStrip
@@ -11,8 +13,7 @@ from hybrid.progress import Job
 from hybrid.query.tree import ANY_FIELD
 from hybrid.results import Results
 from hybrid.search.pipeline import Search
-from hybrid.text.analyzer import analyze
-from hybrid.text.stop_words import STOP_WORDS
+from hybrid.text.analyzer import stem, telling_words
 
 MAX_STRIPS = 12
 
@@ -36,23 +37,21 @@ def with_closest_words(search: Search, strip: TermStrip, job: Job) -> TermStrip:
     near = search.view.lexical.expansions.similar_words(strip.term, ANY_FIELD, 1 if len(strip.term) < 5 else 2)
     by_meaning = []
     with contextlib.suppress(ModelUnavailableError):
-        by_meaning = _closest_in_meaning(search, strip.term, job)
+        if search.dense is not None and search.vector is not None:
+            encoder = search.reader.model.interactive_encoder()
+            by_meaning = closest_in_meaning(search.dense, encoder, strip.term, job)[:_CLOSEST]
     return replace(strip, by_spelling=[each.form for each in near[:_CLOSEST]], by_meaning=by_meaning)
 
 
-def _closest_in_meaning(search: Search, word: str, job: Job) -> list[str]:
+def closest_in_meaning(dense: DenseIndex, encoder: Encoder, word: str, job: Job) -> list[str]:
     """Embedding the whole vocabulary would take minutes, so the candidates come from the word's nearest passages."""
-    if search.dense is None or search.vector is None:
-        return []
-    encoder = search.reader.model.interactive_encoder()
-    passages = search.dense.top(encoder.encode_query(word), _PASSAGES_READ, by_document=False).passages.tolist()
-    tokens = [token for each in passages for token in analyze(search.view.snapshot.passage(each).passage.text)]
-    tokens = [
-        token for token in tokens if token.form.isalpha() and token.form not in STOP_WORDS and len(token.form) > 2
+    passages = dense.top(encoder.encode_query(word), _PASSAGES_READ, by_document=False).passages.tolist()
+    tokens = [token for each in passages for token in telling_words(dense.snapshot.passage(each).passage.text)]
+    form_of, own = {token.stem: token.form for token in reversed(tokens)}, stem(word)
+    forms = [
+        form_of[each] for each, _ in Counter(token.stem for token in tokens).most_common(_WORDS_TRIED) if each != own
     ]
-    form_of = {token.stem: token.form for token in reversed(tokens)}
-    forms = [form_of[stem] for stem, _ in Counter(token.stem for token in tokens).most_common(_WORDS_TRIED)]
     if not forms:
         return []
     closeness = closeness_of([word], forms, encoder, job)[0]
-    return [forms[at] for at in closeness.argsort()[::-1][:_CLOSEST] if closeness[at] >= _MIN_CLOSENESS]
+    return [forms[at] for at in closeness.argsort()[::-1] if closeness[at] >= _MIN_CLOSENESS]

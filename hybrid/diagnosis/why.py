@@ -6,12 +6,12 @@ from typing import NamedTuple
 from hybrid.diagnosis.causes import FOUND, Cut, barring_cause, dense_cause, fused_cause, lexical_cause
 from hybrid.diagnosis.evidence import Evidence
 from hybrid.diagnosis.standing import Side, fused_place, own_best, true_places
-from hybrid.diagnosis.target import Target
 from hybrid.findings import Verdict, Why
 from hybrid.results import Cause
 from hybrid.search.fusion import Placed
 from hybrid.search.hits import HitBuilder
 from hybrid.search.pipeline import Search
+from hybrid.search.target import Target
 
 _SIDES: tuple[Side, ...] = ("lexical", "dense")
 

@@ -63,6 +63,6 @@ def trace_lines(trace: Trace, palette: Palette) -> list[Text]:
         name = Text(one_line(term.term), palette.words)
         name.truncate(_MAX_NAME_WIDTH, overflow="ellipsis", pad=True)
         skipped = f"{term.blocks_skipped:,} of {term.blocks:,}"
-        essential = f"{term.essential_windows:,} of {term.windows:,} windows" if term.windows else "–"
+        essential = f"{term.essential_windows:,} of {term.windows:,} batches" if term.windows else "–"
         lines.append(Text.assemble(name, f"{term.postings:>10,}{term.ceiling:>9.2f}{skipped:>18}  {essential}"))
     return lines

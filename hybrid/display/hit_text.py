@@ -49,6 +49,10 @@ def place_of(hit: Hit) -> str:
     )
 
 
+def copies_text(hit: Hit) -> str:
+    return f"  +{len(hit.copies):,} {'copy' if len(hit.copies) == 1 else 'copies'}" if hit.copies else ""
+
+
 def highlighted(excerpt: Excerpt, palette: Palette) -> Text:
     if isinstance(excerpt, Hit) and not excerpt.text:
         return Text(

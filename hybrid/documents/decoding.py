@@ -48,7 +48,9 @@ def _samples(data: bytes) -> list[bytes]:
         return [data]
     valid = data.decode(errors="ignore")
     cleaned = valid.encode()
-    if data.isascii() or len(cleaned) - len(valid) > 8 * (len(data) - len(cleaned)):
-        return [valid[:_HEAD].encode()]
+    if data.isascii():
+        return [data[:_HEAD]]
+    if len(cleaned) - len(valid) > 8 * (len(data) - len(cleaned)):
+        return [f"{valid[:_HEAD]}é".encode()]  # a letter in UTF-8 outweighs what the head may declare
     lines = b"\n".join(line for line in data.splitlines() if not line.isascii())
     return [lines, lines.translate(_OTHER_CASE)] if _RUSSIAN_WORD.search(lines) else [lines]

@@ -3,13 +3,13 @@
 from collections import Counter
 
 from hybrid.child import JobOverError
-from hybrid.diagnosis.target import Target
 from hybrid.diagnosis.why import diagnose
 from hybrid.evaluation.bench import Bench
 from hybrid.evaluation.runs import MODES, ndcg_measure, run_queries
 from hybrid.findings import Hurt, Miss, MissReport
 from hybrid.progress import Job
 from hybrid.results import Cause
+from hybrid.search.target import Target
 from hybrid.settings import Settings
 
 _GONE = Cause("not_indexed", "it is not in the index")

@@ -15,7 +15,7 @@ from hybrid.store.paged_file import write_paged_file
 from hybrid.store.segment import LARGE_BLOCK, SEGMENT_SUFFIX, SMALL_BLOCK, StoredTextWriter, segment_path
 
 # Any one of these fills a segment. Building a full one takes about 400 MB.
-FULL_WORDS, FULL_DISTINCT_WORDS, FULL_CHARACTERS = 19_000_000, 1_000_000, 1 << 30
+FULL_WORDS, FULL_DISTINCT_WORDS, FULL_CHARACTERS = 18_000_000, 1_000_000, 1 << 30
 
 
 class SegmentBuilder:

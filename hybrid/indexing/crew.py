@@ -1,5 +1,6 @@
 """Shares a large refresh among worker processes. Each builds segments of its own; only the parent commits."""
 
+import contextlib
 import itertools
 import os
 import threading
@@ -83,6 +84,9 @@ class Crew:
             self._working.cancelled.set()
             raise
         finally:
+            with contextlib.suppress(psutil.Error):  # a parser that hangs would not notice that its parent is gone
+                for parser in psutil.Process(child.pid).children():
+                    parser.kill()
             child.close()
 
     def _pass_on_cancelling(self) -> None:

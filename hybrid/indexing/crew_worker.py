@@ -19,7 +19,7 @@ from hybrid.store.catalog import Catalog
 
 
 def work(folder: Path, crew_size: int, reply: Reply, next_request: Callable[[], Message]) -> None:
-    lower_priority()
+    lower_priority(to_idle=False)  # its parsers have a limit of time
     catalog, job = Catalog(folder), Job()
     batch, parsers = Batch(catalog, is_large=True), Parsers(job, sharers=crew_size)
     intake = Intake(catalog.read(), batch, parsers, job, lambda size: reply({"bytes": size}))

@@ -87,15 +87,17 @@ def _schedule(interval: float) -> Callable[[], bool]:
 
 
 def _apply(changes: Changes, commit: Commit, batch: Batch, job: Job, commit_interval: float) -> int:
-    batch.removed += changes.gone
     # Under a deadline small files go first, so that one huge file cannot hold back a fresh note.
     entries = sorted(changes.changed, key=lambda entry: (bytes_to_read(entry) if job.has_deadline else 0, entry.path))
     if job.has_deadline or (workers := crew_size(entries)) < 2:
+        batch.removed += changes.gone
         return _take_here(entries, changes.unsettled, commit, batch, job, _schedule(commit_interval))
     try:
         Crew([*entries, *changes.unsettled], batch, job).run(workers, lambda: _schedule(commit_interval))
     except JobOverError:
         return len(entries)
+    batch.removed += changes.gone  # only now, since each worker reads the catalog to see what has been lost
+    batch.commit()
     return 0
 
 

@@ -1,8 +1,10 @@
 """Compiles every kernel on the first run, by using each once, so that no later keystroke waits for the compiler."""
 
 import contextlib
+import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from hybrid.errors import HybridError
 from hybrid.indexing.batch import Batch
 from hybrid.lexical.index import LexicalIndex
 from hybrid.progress import Job
+from hybrid.search.copies import Copies
 from hybrid.search.filtering import Filters
 from hybrid.search.plan import Plan
 from hybrid.search.reader import View
@@ -29,6 +32,7 @@ from hybrid.store.catalog import Catalog, Commit, FileRow, Span, pack_spans
 from hybrid.store.snapshot import Snapshot
 
 _STEPS = 9
+_KEPT_SECONDS = 30 * 86_400
 
 
 def compile_kernels(job: Job) -> None:
@@ -43,6 +47,10 @@ def compile_kernels(job: Job) -> None:
             for step, _ in enumerate(_use_kernels(Path(folder), lambda: helper.receive(Job())), 1):
                 job.report("compiling", step, _STEPS)
         done.touch()
+    for other in kernel_cache().parent.iterdir():  # those of other versions, which would otherwise pile up
+        with contextlib.suppress(OSError):
+            if time.time() - other.stat().st_mtime > _KEPT_SECONDS and other != kernel_cache():
+                shutil.rmtree(other)
 
 
 def _compile_scorer(reply: Reply, _: object) -> None:
@@ -63,7 +71,11 @@ def _use_kernels(folder: Path, wait_for_scorer: Callable[[], object]) -> Iterato
     snapshot = Snapshot(folder, catalog.read())
     lexical = LexicalIndex(snapshot)
     yield
-    plan = Plan('wor* word~ "word word"', View(snapshot, lexical, Filters(snapshot, [])), Settings(synonyms=""))
+    plan = Plan(
+        'wor* word~ "word word"',
+        View(snapshot, lexical, Filters(snapshot, ()), Copies(snapshot)),
+        Settings(synonyms=""),
+    )
     yield
     lexical.explain(plan.clauses, DEFAULTS, [0])
     yield

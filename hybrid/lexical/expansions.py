@@ -80,6 +80,12 @@ class Expansions:
             self._prefixes = (known if len(known) < _REMEMBERED_PREFIXES else {}) | {(prefix, fields): found}
         return found
 
+    def commonest_forms(self, prefix: str, count: int) -> list[Neighbour]:
+        """Of the body. It reads no postings, so the prefix may be empty."""
+        text, no_passages = np.frombuffer(prefix.encode(), np.uint8), self._snapshot.is_live[:0]
+        rows = prefix_postings(self._corpus.segments[BODY], no_passages, text)[2]
+        return _neighbours({BODY: rows[np.argsort(-rows[:, COUNT])[: count * self._corpus.segments.shape[1]]]})[:count]
+
     def key(self, documents: Array) -> WorkedOut:
         """As if these documents, in rising order, had a key."""
         passages = self._snapshot.layout.first_passage[documents].astype(np.int64)

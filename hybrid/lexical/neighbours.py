@@ -15,7 +15,7 @@ TEXT, LENGTH, COUNT, EDITS = range(4)  # the row of a form that was found; TEXT 
 @kernel
 def prefix_postings(segments: Array, is_live: Array, prefix: Array) -> tuple[Array, Array, Array]:
     """In one field's segments: the live passages that hold a form with the prefix, the highest frequency of such a
-    form in each, and a row for every form in every segment."""
+    form in each, and a row for every form in every segment. With `is_live` empty, the rows alone."""
     text, length, cursors = address_of(prefix), len(prefix), np.empty(1, CURSOR)
     bounds, entries = np.empty((len(segments), 2), np.int64), 0
     for number in range(len(segments)):
@@ -26,12 +26,14 @@ def prefix_postings(segments: Array, is_live: Array, prefix: Array) -> tuple[Arr
     rows, found, count = np.zeros((entries, 4), np.int64), 0, 0
     for number in range(len(segments)):
         segment, cursor = segments[number], cursors[0]  # a record does not keep its array alive; the loop does
-        highest = np.zeros(segment.stop - segment.base if bounds[number, 0] < bounds[number, 1] else 0, np.uint16)
+        has_postings = len(is_live) > 0 and bounds[number, 0] < bounds[number, 1]
+        highest = np.zeros(segment.stop - segment.base if has_postings else 0, np.uint16)
         for entry in range(bounds[number, 0], bounds[number, 1]):
             rows[found, TEXT], rows[found, LENGTH] = entry_text(segment, entry)
             at, rows[found, COUNT] = live_list(segment, entry, FORM_LIST, cursor)
-            if rows[found, COUNT]:
-                found += 1
+            is_held = rows[found, COUNT] > 0
+            found += is_held
+            if is_held and has_postings:
                 open_cursor(cursor, segment, at, True)
                 for block in range(cursor.full_blocks + 1):
                     load_block(cursor, block)

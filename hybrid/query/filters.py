@@ -19,6 +19,10 @@ def read_filter(kind: str, text: str) -> Filter | None:
     """None where the text is no value for that kind."""
     if kind == "path":
         return Filter("path", comparable(text.replace("\\", "/"))) if text else None
+    if kind == "like":
+        return Filter("like", text) if text else None
+    if kind == "topic":
+        return Filter("topic", comparable(text)) if text else None
     if kind == "ext":
         suffixes = ",".join(filter(None, (each.lstrip("*.") for each in comparable(text).split(","))))
         return Filter("ext", suffixes) if suffixes else None
@@ -27,6 +31,12 @@ def read_filter(kind: str, text: str) -> Filter | None:
     except (ValueError, OverflowError):
         return None
     return Filter("after" if kind == "after" else "before", day.isoformat()) if day else None
+
+
+def written_filter(kind: str, value: str) -> str:
+    """As a query spells it."""
+    quotes = "«»" if '"' in value else '""' if re.search(r"[\s()]|^[=«“„”]", value) else ("", "")
+    return f"{kind}:{quotes[0]}{value}{quotes[1]}"
 
 
 def comparable(path: str) -> str:

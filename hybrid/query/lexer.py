@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 MAX_NESTING = 32
 MAX_SLACK = 1000
 
-FILTERS = ("path", "ext", "after", "before")
+FILTERS = ("path", "ext", "after", "before", "like", "topic")
 _KEYS = ("title", "heading", "name", *FILTERS)
 
 # A minus is text in --force, ls -l and -5.

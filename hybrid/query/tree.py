@@ -63,9 +63,9 @@ Term = Word | Phrase
 
 
 class Filter(NamedTuple):
-    kind: Literal["path", "ext", "after", "before"]
+    kind: Literal["path", "ext", "after", "before", "like", "topic"]
     value: str
-    """A glob, suffixes with commas between them, or an ISO date."""
+    """A glob, suffixes or a topic's words with commas between them, an ISO date, or a file as it was typed."""
 
 
 @dataclass(frozen=True)

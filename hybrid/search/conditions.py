@@ -7,16 +7,17 @@ import numpy as np
 from hybrid.compiled.jit import Array
 from hybrid.lexical.lookup import Clause
 from hybrid.query.tree import ANY_FIELD, NAME, All, Condition, Either, Filter, Not, Phrase, Term, Word
+from hybrid.search.likeness import find_example
 from hybrid.search.plan import Plan
-from hybrid.search.reader import View
+from hybrid.search.reader import Reader, View
 
 
 class Conditions:
     work = (0, 0, 0)
     """Postings scanned, probes and two-pointer steps."""
 
-    def __init__(self, view: View, plan: Plan) -> None:
-        self._view, self._plan = view, plan
+    def __init__(self, reader: Reader, view: View, plan: Plan) -> None:
+        self._reader, self._view, self._plan = reader, view, plan
 
     def meeting(self, conditions: Sequence[Condition], within: Array | None, negated: bool = False) -> Array | None:
         """In rising order. None stands for all documents, here and in `within`."""
@@ -48,6 +49,12 @@ class Conditions:
                 flags = self._flags(np.concatenate(found))
             case Not(part):
                 flags = ~self._flags(self.listed(self.meeting([part], within, not negated)))
+            case Filter("like", name):  # a file is not like itself
+                own = find_example(self._view, name).documents
+                flags = ~self._flags(np.array(own, np.int64)) & bool(own)
+            case Filter("topic", words):
+                topics = self._reader.topics(self._view)
+                flags = topics.passing(words) if topics else self._flags(np.empty(0, np.int64))
             case _:
                 flags = self._view.filters.passing(condition)
         documents = self.listed(within)

@@ -16,7 +16,7 @@ def find_dead_ends(search: Search) -> list[DeadEnd]:
     found = []
     for constraint in constraints[:_MAX_CONSTRAINTS]:
         within = conditions.meeting([each.condition for each in constraints if each is not constraint], None)
-        if search.count_matches(within, 1) if search.needs_words else len(conditions.listed(within)):
+        if len(search.matching_documents(within, 1) if search.needs_words else conditions.listed(within)):
             found.append(_dead_end(search.text, constraint, [constraint], "{} leaves nothing of what the rest finds"))
     # A filter is what people forget that they have set.
     found = [each for _, each in sorted(enumerate(found), key=lambda pair: (":" not in pair[1].clause, -pair[0]))]
@@ -29,6 +29,8 @@ def _unmet_message(constraint: Constraint) -> str:
     match constraint.condition:
         case Phrase():
             return "no document has the phrase {}"
+        case Filter("like"):
+            return "{} names no file that has text"
         case Filter():
             return "no document passes the filter {}"
         case Not():

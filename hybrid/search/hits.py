@@ -110,7 +110,7 @@ class HitBuilder:
         search = self.search
         if search.mode == "dense" or not search.by_document:
             return None
-        count = search.count_matches(search.dense_within, COUNT_LIMIT + 1)
+        count = len(search.matching_documents(search.dense_within, COUNT_LIMIT + 1))
         return Matches(min(count, COUNT_LIMIT), exact=count <= COUNT_LIMIT)
 
     def _current(self, candidates: Iterable[Candidate]) -> Iterable[Candidate]:
@@ -128,6 +128,9 @@ class HitBuilder:
         others = [placed.passage for placed in (lexical, dense) if placed and placed.passage != shown]
         stored = self._scores[shown].stored
         root, path = locate(self._snapshot, shown, self.search.reader.index.shown_roots)
+        copies = (
+            self.search.view.copies.others_like(self._snapshot.file_of(shown)) if self.search.settings.collapse else []
+        )
         return Hit(
             **vars(self.excerpt(shown)),
             rank=rank,
@@ -143,6 +146,7 @@ class HitBuilder:
             pending=candidate.pending,
             pending_rrf=candidate.pending_rrf,
             name_rrf=candidate.name_rrf,
+            copies=[os.fsdecode(self._snapshot.commit.paths[each]) for each in copies],
             other=self.excerpt(others[0]) if others else None,
             stands_for_document=self.search.by_document,
             origin=self,

@@ -1,6 +1,7 @@
 """One query over one view: expand, restrict, ask both sides, fuse."""
 
 import contextlib
+import dataclasses
 import functools
 import math
 import time
@@ -11,7 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hybrid.compiled.jit import Array
+from hybrid.dense.geometry import unit_rows
 from hybrid.dense.index import DenseIndex
+from hybrid.documents.model import embedded_text
 from hybrid.errors import HybridError, ModelUnavailableError
 from hybrid.search.conditions import Conditions
 from hybrid.search.fusion import JUDGED_PLACES, Candidate, Placed, Vote, fuse
@@ -21,6 +24,7 @@ from hybrid.search.votes import Scales, votes_of
 from hybrid.settings import MODES, Mode, Settings
 from hybrid.store.top_k import NOTHING, Ranking
 
+_EXAMPLE_PASSAGES = 1000
 _as_placed = functools.partial(tuple.__new__, Placed)  # three times as quick as its own constructor
 
 
@@ -61,7 +65,7 @@ class Search:
         self.by_document = inside is None
         started = time.perf_counter()
         self.plan = plan = Plan(text, self.view, settings, plain=plain, typing=typing)
-        self.query, self.conditions = plan.query, Conditions(self.view, plan)
+        self.query, self.conditions = plan.query, Conditions(reader, self.view, plan)
         if plan.query.constraints and not plan.query.natural_text:
             self.mode = "lexical"  # conditions alone have no meaning, and list their documents
         self.clauses = [*plan.clauses, plan.keys] if plan.keys and not inside else plan.clauses
@@ -85,13 +89,13 @@ class Search:
             else (self.settings.lexical_weight, self.settings.dense_weight)
         )
 
-    def count_matches(self, within: Array | None, enough: int) -> int:
-        """Of some documents that meet the constraints, those that match by words; counting may stop at `enough`."""
+    def matching_documents(self, within: Array | None, enough: int = 1 << 62) -> Array:
+        """Of some documents that meet the constraints, those that match by words; it may stop at `enough`."""
         within = self.lexical_within if within is self.dense_within else self._with_all_words(within)
         if not self.query.optional:
-            return 0 if within is None else len(within)
+            return np.empty(0, np.int32) if within is None else within
         members = [member for clause in self.clauses for member in clause]
-        return len(self.view.lexical.matching([members], within, enough, self.settings).documents)
+        return self.view.lexical.matching([members], within, enough, self.settings).documents
 
     def rank_passages(self, k: int) -> Ranking:
         self.by_document = False
@@ -102,11 +106,15 @@ class Search:
         return Ranking(passages, np.array([each.score for each in fused]), *self.lexical_ranking[2:])
 
     def rank(self, k: int) -> list[Candidate]:
-        """All that either side returned, best first: k or more where that many match."""
+        """All that either side returned, best first: k or more, less the copies, where that many match."""
         return list(self.candidates(k))
 
     def candidates(self, k: int) -> Iterator[Candidate]:
-        """The same, each made only when it is wanted."""
+        """The same, each made only when it is wanted. Of identical files only the first is listed."""
+        ranked = self._all_candidates(k)
+        return self.view.copies.first_of_each(ranked) if self.settings.collapse and self.by_document else ranked
+
+    def _all_candidates(self, k: int) -> Iterator[Candidate]:
         depth = self.asked_depth = max(k, self.settings.depth, JUDGED_PLACES) if self.mode == "hybrid" else k
         if self.mode != "dense":
             with self.timed("lexical"):
@@ -128,6 +136,8 @@ class Search:
 
     def fused(self, settings: Settings) -> Iterator[Candidate]:
         """What the sides returned to the last `rank`, fused under these settings."""
+        if self.plan.examples:  # their words are chosen to stand out, which says nothing of that side's confidence
+            settings = dataclasses.replace(settings, adaptive=False)
         self.votes = votes_of(self._lexical, self._dense, self._scales, self._named, settings)
         passages = self.lexical_ranking.passages
         has_text = self.view.snapshot.has_text[passages]
@@ -200,10 +210,7 @@ class Search:
             if self.dense is None or not len(self.dense.embedded_passages):
                 raise ModelUnavailableError("nothing is embedded yet; run `hybrid index`")
             with self.timed("encode"):
-                encoder = self.reader.model.interactive_encoder()
-                if not (self._wait or encoder.is_loaded):
-                    raise ModelUnavailableError("the model is loading")
-                self.vector = encoder.encode_query(self.plan.natural_text)
+                self.vector = self._vector_of(self.dense)
         except ModelUnavailableError as error:
             if self.mode == "dense" and self._wait:
                 raise
@@ -212,3 +219,23 @@ class Search:
         with self.timed("dense"):
             graph = self.reader.graph(self.dense)
             return self.dense.top(self.vector, k, by_document=self.by_document, graph=graph, within=self.dense_within)
+
+    def _vector_of(self, dense: DenseIndex) -> Array:
+        """The typed text and each example count alike. An example that has no vectors yet is embedded now."""
+        parts, texts = [], [self.plan.natural_text] if self.plan.typed_text else []
+        for passages in (each.passages for each in self.plan.examples if each.documents):
+            own = dense.directions(passages[:: len(passages) // _EXAMPLE_PASSAGES + 1]).sum(axis=0)
+            if own.any():
+                parts.append(own)
+            else:
+                stored = self.view.snapshot.passage(int(passages[0]))
+                texts.append(embedded_text(stored.title, stored.passage))
+        if texts:
+            encoder = self.reader.model.interactive_encoder()
+            if not (self._wait or encoder.is_loaded):
+                raise ModelUnavailableError("the model is loading")
+            if len(texts) == 1 and not parts:
+                return encoder.encode_query(texts[0])
+            parts += map(encoder.encode_query, texts)
+        vector: Array = unit_rows(unit_rows(np.array(parts)).sum(axis=0, keepdims=True))[0]
+        return vector

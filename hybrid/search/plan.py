@@ -14,12 +14,14 @@ from hybrid.query.synonyms import NO_SYNONYMS, Rule, Synonyms, load_synonyms, pa
 from hybrid.query.tree import KEY, Filter, Phrase, Term, Word
 from hybrid.search.corrections import NOT_CORRECTED, correct
 from hybrid.search.kin import in_latin, root_of
+from hybrid.search.likeness import Example, distinctive_words, find_example
 from hybrid.search.reader import View
 from hybrid.settings import Settings
 from hybrid.text.analyzer import fold, stem
 
 MAX_FUZZY_WORDS = 50
 MAX_FAVOURED_PHRASES = 16
+MAX_EXAMPLES = 32
 MAX_NAMESAKES = 10  # a title that more documents share, such as Introduction, is a word and not a name
 SHORTEST_PREFIX = 2
 MOST_KIN_PER_WORD = 10  # a root that is commoner still is a word of its own, as программа is beside программист
@@ -55,6 +57,7 @@ class Plan:
             if self.corrected.pieces:
                 self.query = parse(text, plain=plain, corrections=self.corrected.pieces)
                 self._rules = self._find_rules()
+        self.typed_text, self.examples = self.query.natural_text, self._find_examples()
         self.terms = self.query.terms
         self.clauses = [self.clause(term) for term in self.terms]
         if settings.is_full:
@@ -66,7 +69,7 @@ class Plan:
             favoured = self.query.favoured[:MAX_FAVOURED_PHRASES]
             self.terms = [*self.terms, *favoured]
             self.clauses += ([self._member(phrase)._replace(boost=FAVOURED_BOOST)] for phrase in favoured)
-            self.keys = self.keys_of(self.query.natural_text) or self._key_of_path(self.query.natural_text)
+            self.keys = self.keys_of(self.typed_text) or self._key_of_path(self.typed_text)
 
     @functools.cached_property
     def frequencies(self) -> list[int]:
@@ -83,7 +86,7 @@ class Plan:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.query.notes, *self._synonyms.problems]
+        return [*self.query.notes, *filter(None, (each.problem for each in self.examples)), *self._synonyms.problems]
 
     @property
     def completions(self) -> list[str]:
@@ -97,7 +100,12 @@ class Plan:
     @property
     def natural_text(self) -> str:
         """For the model, which makes little of half a word, and so gets the likeliest whole one."""
-        return self.settled(self.query.natural_text)
+        return self.settled(self.typed_text)
+
+    @property
+    def reranked_text(self) -> str:
+        """A reranker cannot take an example's vector, and gets its words."""
+        return self.query.natural_text if self.examples else self.natural_text
 
     def settled(self, text: str) -> str:
         """Completed, unless it ends in a whole word."""
@@ -158,6 +166,20 @@ class Plan:
         return [
             key for key, names in zip(keys, (files, as_title and 0 < titles <= MAX_NAMESAKES), strict=False) if names
         ]
+
+    def _find_examples(self) -> list[Example]:
+        """Those of `like:`. Their distinctive words join the query as if they had been typed."""
+        query, conditions = self.query, (each.condition for each in self.query.constraints)
+        names = [each.value for each in conditions if isinstance(each, Filter) and each.kind == "like"]
+        examples = [find_example(self._view, name) for name in names[:MAX_EXAMPLES]]
+        if any(each.documents for each in examples):
+            typed = {term.label for term in query.terms}
+            words = [word for word in distinctive_words(self._view, examples) if word.label not in typed]
+            text = " ".join([query.natural_text, *(word.form for word in words)]).strip() or names[0]
+            self.query = query._replace(
+                terms=[*query.terms, *words], optional=[*query.optional, *words], natural_text=text
+            )
+        return examples
 
     def _kin(self, term: Term, boost: float) -> list[Member]:
         """They rank, but meet no condition. None has more idf than the word itself."""

@@ -15,7 +15,9 @@ from hybrid.documents.reader import READER_VERSION
 from hybrid.documents.stamps import NO_STAMP, is_settled, stamp_of
 from hybrid.errors import DamagedFileError, HybridError
 from hybrid.lexical.index import LexicalIndex
+from hybrid.search.copies import Copies
 from hybrid.search.filtering import Filters
+from hybrid.search.topics import Topics
 from hybrid.store.catalog import Catalog, Commit
 from hybrid.store.registry import IndexFolder
 from hybrid.store.snapshot import Snapshot
@@ -38,6 +40,7 @@ class View(NamedTuple):
     snapshot: Snapshot
     lexical: LexicalIndex
     filters: Filters
+    copies: Copies
 
 
 def is_outdated(commit: Commit) -> bool:
@@ -59,6 +62,7 @@ class Reader:
         self._manifest: Manifest | None = None
         self._dense: DenseIndex | None = None
         self._graph: Graph | None = None
+        self._topics: Topics | None = None
         self._scans = 0
 
     def view(self) -> View:
@@ -103,6 +107,13 @@ class Reader:
             (dense.embedded_count if dense else 0) / view.snapshot.text_passages if view.snapshot.text_passages else 1.0
         )
 
+    def topics(self, view: View) -> Topics | None:
+        """None until the model is prepared."""
+        dense, known = self.dense(view), self._topics
+        if dense and not (known and known.dense is dense):
+            known = self._topics = Topics(dense, known)
+        return known if dense else None
+
     def graph(self, dense: DenseIndex) -> Graph | None:
         self._scans += 1
         if self._scans % _SCANS_BEFORE_GRAPH == 0:
@@ -122,7 +133,7 @@ class Reader:
     def close(self) -> None:
         """Let go of the mapped files. The next call opens them again."""
         with self._opening:
-            self._view = self._store = self._dense = self._graph = None
+            self._view = self._store = self._dense = self._graph = self._topics = None
             self.catalog = Catalog(self.index.path)
 
     def _open(self) -> View:
@@ -141,4 +152,4 @@ class Reader:
                     raise
                 continue  # a merge removed the segment between our two steps
             lexical = LexicalIndex(snapshot, last.lexical if last else None)
-            return View(snapshot, lexical, Filters(snapshot, self.index.shown_roots))
+            return View(snapshot, lexical, Filters(snapshot, self.index.shown_roots), Copies(snapshot))

@@ -13,7 +13,7 @@ RERANKED_HITS = 20
 def rerank(results: Results, job: Job) -> Results:
     """A hit that the model cannot read keeps its place, and the others move around it."""
     top = results.hits[:RERANKED_HITS]
-    query = top[0].origin.search.plan.natural_text if top else ""
+    query = top[0].origin.search.plan.reranked_text if top else ""
     if not query:
         return results
     texts = [embedded_text(hit.title, Passage(hit.text, 0, hit.headings)) for hit in top]

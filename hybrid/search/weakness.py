@@ -14,6 +14,8 @@ _GOOD_MARGIN_OF_NONSENSE = 0.3  # words that neither the index nor a dictionary 
 def is_weak(search: Search, terms: list[QueryTerm], best: list[TermScore] | None) -> bool:
     """`best` has the terms of the first hit by words. `terms` are those of the search's plan."""
     plan = search.plan
+    if plan.examples:  # nobody expects another file to have most of their words
+        return False
     words = [
         (plan.typed(term), term.form, each.df)
         for term, each in zip(plan.terms, terms, strict=True)

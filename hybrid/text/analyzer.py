@@ -11,6 +11,7 @@ import Stemmer
 
 from hybrid.compiled.jit import Array
 from hybrid.text import irregular
+from hybrid.text.stop_words import STOP_WORDS
 from hybrid.text.tokenizer import INVISIBLE, IS_EXTRA, START, word_spans
 
 # Indexes record this, and are rebuilt when it changes. Raise the number with any change to tokens, forms or stems.
@@ -74,6 +75,13 @@ def analyze(text: str, like: Iterable[str] | None = None) -> list[Token]:
         character_starts = np.flatnonzero(np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80)
         spans[:, :IS_EXTRA] = np.searchsorted(character_starts, spans[:, :IS_EXTRA])
     return [Token(start, end, *_form_and_stem(text[start:end]), extra == 1) for start, end, extra in spans.tolist()]
+
+
+def telling_words(text: str) -> list[Token]:
+    """Those that can say what a text is about."""
+    return [
+        each for each in analyze(text) if len(each.form) > 2 and each.form.isalpha() and each.form not in STOP_WORDS
+    ]
 
 
 def forms_of(text: str) -> list[str]:

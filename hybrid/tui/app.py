@@ -4,6 +4,7 @@ import dataclasses
 import math
 import time
 from functools import partial
+from pathlib import Path
 
 from textual.app import App, ComposeResult, SuspendNotSupported
 from textual.containers import Container
@@ -18,7 +19,9 @@ from hybrid.results import Activity, Counts, FoundBy, Hit, Results
 from hybrid.settings import DEFAULTS, MODES, Settings
 from hybrid.tui import engine
 from hybrid.tui.bars import QueryBar, StatusBar
+from hybrid.tui.facet_rows import SKIPPED
 from hybrid.tui.feedback import Feedback
+from hybrid.tui.guide import Guide
 from hybrid.tui.help import TextScreen, keys_text, nothing_found, skipped_text, welcome
 from hybrid.tui.hit_list import HitList
 from hybrid.tui.inspector import Inspector
@@ -64,8 +67,9 @@ class HybridApp(App[str]):
         self.selected: Hit | None = None
         self.counts: Counts | None = None
         self.activity = Activity()
-        self._engine, self._examples = engine.Engine(launch, self.post_message), examples
-        self._feedback = Feedback(self._engine, lambda: self._draw(hold_place=True))
+        self.picked: Path | None = None
+        self._engine = engine.Engine(launch, self.post_message)
+        self._feedback, self._guide = Feedback(self._engine, self.redraw), Guide(self, self, self._engine, examples)
         self._settle_timer: Timer | None = None
         self._inspector = Inspector(self, self._engine, self._feedback, self._search_with)
         self._answered: engine.Request | None = None
@@ -79,7 +83,31 @@ class HybridApp(App[str]):
         self._explain_timer: Timer | None = None
         self._query_bar, self._status_bar, self._preview = QueryBar(), StatusBar(), Preview()
         self._main, self._sides, self._notice = MainList(), SideLists(), Static(id="notice")
-        self._body = Container(self._main, self._sides, self._preview, self._notice, id="body", classes="-empty")
+        panes = self._main, self._sides, self._preview, self._notice, self._guide.overview
+        self._body, self._main.marked = Container(*panes, id="body", classes="-empty"), self._guide.marked
+
+    @property
+    def typed(self) -> str:
+        return self._query_bar.input.value
+
+    def show_query(self, query: str, selected: Hit | None = None) -> None:
+        self._returning_to = selected
+        self._search_with(query, self.request.settings)
+
+    def open_hit(self, hit: Hit) -> None:
+        if self.results:
+            self._feedback.opened(self.results, hit)
+        if self._engine.launch.pick:
+            self.picked = hit.file
+            self.exit()
+            return
+        try:
+            run_command(self, *command_for(hit))
+        except (HybridError, OSError, SuspendNotSupported) as error:
+            self.notify(one_line(describe(error)), severity="error", markup=False)
+
+    def redraw(self) -> None:
+        self._draw(hold_place=True)
 
     @property
     def view(self) -> MainList | SideLists:
@@ -119,7 +147,7 @@ class HybridApp(App[str]):
         settings = self.request.settings
         if self._declined and not any(typed in event.value for typed in self._declined):
             settings, self._declined = dataclasses.replace(settings, typos=True), []
-        hits = max(engine.FIRST_HITS, self.size.height // 2)
+        hits = self.request.hits if self._returning_to else max(engine.FIRST_HITS, self.size.height // 2)
         self._ask(self.request._replace(query=event.value, settings=settings, hits=hits))
 
     def on_input_submitted(self) -> None:
@@ -127,6 +155,14 @@ class HybridApp(App[str]):
         self._open_when_answered = self._answered != self.request
         if not self._open_when_answered:
             self.action_open()
+
+    def on_menu_clicked(self) -> None:
+        self.action_open()
+
+    def on_hit_list_neared_end(self) -> None:
+        if self._answered == self.request and len(self.view.active.hits) >= self.request.hits:
+            self._answered = self.request._replace(hits=2 * self.request.hits)  # so that the list holds its place
+            self._ask(self._answered)
 
     def on_hit_list_picked(self, event: HitList.Picked) -> None:
         if self.view is self._sides:
@@ -138,6 +174,7 @@ class HybridApp(App[str]):
     def on_opened(self, event: engine.Opened) -> None:
         self._query_bar.title = event.title
         self._feedback.load()
+        self._guide.load_history()
         self._engine.search(self.request)
 
     def on_open_failed(self, event: engine.OpenFailed) -> None:
@@ -175,10 +212,10 @@ class HybridApp(App[str]):
             self._query_bar.show_mode(event.request, event.results)
         if all(getattr(event.request, name) == getattr(self.request, name) for name in ("compare", "inside", "only")):
             self.results = event.results
-            if self._returning_to and event.results:
+            if self._returning_to and event.results and event.request.query == self.request.query:
                 self._user_moved = any(hit.key == self._returning_to.key for hit in event.results.hits)
                 self.selected = self._returning_to
-            self._returning_to = None
+            self._returning_to = None if event.request.query == self.request.query else self._returning_to
             self._draw(hold_place=is_update)
         if self._open_when_answered:
             self.on_input_submitted()
@@ -204,11 +241,20 @@ class HybridApp(App[str]):
 
     def action_move(self, step: int) -> None:
         hits = self.view.active
-        if hits.hits:
+        if self.results is None:
+            self._guide.overview.move(step)
+        elif hits.hits:
             self._choose(hits.hits[min(max((hits.selected or 0) + step, 0), len(hits.hits) - 1)])
 
     def action_page(self, step: int) -> None:
-        self.action_move(step * self.view.active.page_rows)
+        self.action_move(step * (self.view.active.page_rows if self.results else self._body.size.height // 2))
+
+    def action_guide(self, name: str) -> None:
+        self._user_moved |= name in ("mark", "read")
+        getattr(self._guide, name)()
+
+    def action_retrace(self, step: int) -> None:
+        self._guide.retrace(step)
 
     def action_scroll_passage(self, lines: int) -> None:
         self._user_moved = True
@@ -256,16 +302,16 @@ class HybridApp(App[str]):
         self._ask(self.request._replace(compare=True, mode="hybrid", inside=None, only=only))
 
     def action_why(self) -> None:
-        if (typed := self._query_bar.input.value).strip():
+        if (typed := self.typed).strip():
             self._inspector.ask_why(self.request._replace(query=typed), self.selected)
 
     def action_grade(self) -> None:
-        if self.results and self.selected and self.results.query == self._query_bar.input.value:
+        if self.results and self.selected and self.results.query == self.typed:
             self._user_moved = True
             self._feedback.grade(self.results, self.selected)
 
     def action_winner(self) -> None:
-        typed, results = self._query_bar.input.value, self.results  # in a burst of keys, the search is behind
+        typed, results = self.typed, self.results  # in a burst of keys, the search is behind
         if typed.strip():
             self._inspector.ask_winner(results.settled if results and results.query == typed else typed, self.selected)
 
@@ -300,7 +346,7 @@ class HybridApp(App[str]):
 
     def action_switch_theme(self) -> None:
         self.theme = THEMES["light" if self.current_theme.dark else "dark"].name
-        self._draw(hold_place=True)
+        self.redraw()
         self._preview.redraw()
 
     def action_help(self) -> None:
@@ -317,23 +363,25 @@ class HybridApp(App[str]):
             self.action_sides()
         elif self.request.inside:
             self._leave_document()
+        elif self._guide.trail.is_on_jump(self.typed):
+            self._guide.retrace(-1)
         else:
+            self._guide.trail.note(self.typed, self.selected)
             self._query_bar.input.clear()
 
     def action_open(self) -> None:
-        if self.selected is None:
-            return
-        self._user_moved = True
-        if self.results:
-            self._feedback.opened(self.results, self.selected)
-        try:
-            run_command(self, *command_for(self.selected))
-        except (HybridError, OSError, SuspendNotSupported) as error:
-            self.notify(one_line(describe(error)), severity="error", markup=False)
+        if self.selected:
+            self._user_moved = True
+            self.open_hit(self.selected)
+        elif self.results is None and self._guide.overview.chosen is SKIPPED:
+            self.action_skipped()
+        elif self.results is None:
+            self._guide.go(self._guide.overview.chosen)
 
     def _log_query(self) -> None:
         if self.results and self._answered == self.request and not self.request.inside:
             self._feedback.settle(self.results)
+            self._guide.trail.note(self.typed, self.selected)
 
     def _search_with(self, query: str, settings: Settings) -> None:
         self._user_moved = False
@@ -367,18 +415,20 @@ class HybridApp(App[str]):
         if results and self.view is self._sides and not self._sides.hits_of(results):
             self._sides.active = self._sides.lists[-1]
         hits, self.selected = self._with_selection(self.view.hits_of(results) if results else [])
+        has_overview = results is None and self.counts is not None and self.counts.files > 0
         self._body.set_class(not hits, "-empty")
+        self._body.set_class(has_overview, "-overview")
         self._body.set_class(self.view is self._sides, "-sides")
         if results and hits:
             self.view.show(results, hits, self.selected, hold_place)
             if not hold_place:
                 self.call_after_refresh(self._mark_selection)
             self._show_selected()
+        elif has_overview and self.counts:
+            self._guide.survey(self.counts)
         else:
             self._notice.update(
-                nothing_found(results, self.request.only, palette)
-                if results
-                else welcome(self._examples, self.counts, palette)
+                nothing_found(results, self.request.only, palette) if results else welcome(self.counts, palette)
             )
 
     def _with_selection(self, hits: list[Hit]) -> tuple[list[Hit], Hit | None]:
@@ -395,10 +445,8 @@ class HybridApp(App[str]):
     def _choose(self, hit: Hit) -> None:
         self._user_moved, self.selected = True, hit
         self._mark_selection()
-        shown = self.view.active
-        if len(shown.hits) >= self.request.hits and (shown.selected or 0) + shown.page_rows >= len(shown.hits):
-            self._answered = self.request._replace(hits=2 * self.request.hits)  # so that the list holds its place
-            self._ask(self._answered)
+        if (self.view.active.selected or 0) + self.view.active.page_rows >= len(self.view.active.hits):
+            self.on_hit_list_neared_end()
         self._show_selected()
 
     def _mark_selection(self) -> None:

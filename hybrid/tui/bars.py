@@ -6,7 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.suggester import SuggestionReady
 from textual.widgets import Input, Static
@@ -19,6 +19,7 @@ from hybrid.findings import TermStrip
 from hybrid.progress import Progress
 from hybrid.results import Activity, Counts, Results
 from hybrid.tui.engine import Request
+from hybrid.tui.keys import KEYS
 from hybrid.tui.lines import Lines
 from hybrid.tui.themes import palette_of
 
@@ -27,13 +28,19 @@ _MAX_STRIPS = 6
 _MAX_ALTERNATIVES = 3
 _ROOMY_WIDTH = 110
 _WORK_WIDTHS = (24, 58)  # narrow and roomy; fixed, so that a keystroke lays nothing out
-_KEYS, _MORE_KEYS = "F3 why not  F1 help", "Tab passages  F2 sides  F3 why not  F1 help"
+_HINTS = ("F2 sides", "^B narrow", "^E similar", "^D read", "F3 why not", "^K commands")  # the last are dropped last
+_APP_KEYS = {each.key for each in Binding.make_bindings(KEYS)} - {"enter"}
 _MODE_NAMES = {"hybrid": "hybrid", "lexical": "words", "dense": "meaning"}
 
 
 class QueryInput(Input, inherit_bindings=False):
-    # Without those for scrolling, whose keys move through the hits, and without Ctrl+F.
-    BINDINGS: ClassVar[list[BindingType]] = [each for each in Input.BINDINGS if getattr(each, "key", "") != "ctrl+f"]
+    # Without those for scrolling, whose keys move through the hits, and without the keys that the app has.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(each for each in Binding.make_bindings(Input.BINDINGS) if each.key not in _APP_KEYS),
+        Binding("ctrl+ф", "home"),
+        Binding("ctrl+г", "delete_left_all"),
+        Binding("ctrl+ц", "delete_left_word"),
+    ]
 
     @property
     def content_width(self) -> int:
@@ -45,7 +52,7 @@ class QueryInput(Input, inherit_bindings=False):
         if self.app.screen is not self.screen:  # an earlier key of the burst has opened another
             event.stop().prevent_default()
             self.app.post_message(events.Key(event.key, event.character))
-        elif not event.is_printable and (active := self.screen.active_bindings.get(event.key)):
+        elif (not event.is_printable or event.key.startswith("alt+")) and (active := self.screen.active_bindings.get(event.key)):
             event.stop().prevent_default()
             await self.app.run_action(active.binding.action, active.node)
 
@@ -137,7 +144,7 @@ class QueryBar(Vertical):
 class StatusBar(Vertical):
     def __init__(self) -> None:
         super().__init__()
-        self._problem, self._state, self._keys = Static(id="problem"), Lines(id="state"), Static(_KEYS, id="keys")
+        self._problem, self._state, self._keys = Static(id="problem"), Lines(id="state"), Static(id="keys")
 
     def compose(self) -> ComposeResult:
         yield self._problem
@@ -159,6 +166,7 @@ class StatusBar(Vertical):
             parts += [f"{counts.skipped:,} skipped (F8)"] if counts.skipped else []
         state = " · ".join(parts) or "starting…"
         self._state.show(Text(state))
-        keys = _MORE_KEYS if len(state) + len(_MORE_KEYS) + 3 <= self.app.size.width else _KEYS
+        hints = ("  ".join([*_HINTS[first:], "F1 help"]) for first in range(len(_HINTS)))
+        keys = next((each for each in hints if len(state) + len(each) + 3 <= self.app.size.width), "F1 help")
         if keys != self._keys.content:
             self._keys.update(keys)

@@ -24,12 +24,15 @@ _URGENT_HITS = 20
 _REFINE_PAUSE_SECONDS = 0.25  # the next key would make the work useless
 
 Found = TypeVar("Found")
+Finder = Callable[["hybrid.Collection", threading.Event], Iterator[Found]]
 
 
 class Launch(NamedTuple):
     target: str
     model: str | None = None
     embed: bool = True
+    pick: bool = False
+    """Enter ends the app with the chosen file, and opens nothing."""
 
 
 class Request(NamedTuple):
@@ -105,12 +108,12 @@ class Noticed(Message):
 
 class Engine:
     def __init__(self, launch: Launch, post: Callable[[Message], object]) -> None:
-        self._launch, self._post = launch, post
+        self.launch, self._post = launch, post
         self._collection: hybrid.Collection | None = None
         self._closed = False
-        self._threads = [LatestOnly(self._report) for _ in range(6)]
+        self._threads = [LatestOnly(self._report) for _ in range(7)]
         self._searches, self._explanations, self._embeddings, self._listings = self._threads[:4]
-        self._refinements, self._inspections = self._threads[4:]
+        self._refinements, self._inspections, self._surveys = self._threads[4:]
 
     def start(self) -> None:
         threading.Thread(target=self._open, daemon=True).start()
@@ -159,21 +162,16 @@ class Engine:
 
     def inspect(
         self,
-        find: Callable[["hybrid.Collection", threading.Event], Iterator[Found]],
+        find: Finder[Found],
         show: Callable[[Found], object],
         on_failure: Callable[[], object] = lambda: None,
     ) -> None:
         """Runs `find`, and has the app show each thing that it yields, unless something else is inspected by then."""
+        self._inspections.submit(partial(self._find_and_show, find, show, on_failure))
 
-        def work(superseded: threading.Event) -> None:
-            try:
-                for found in find(self._collection, superseded) if self._collection else ():
-                    self._tell(Inspected(partial(show, found), superseded))
-            except Exception:
-                self._tell(Inspected(on_failure, superseded))
-                raise
-
-        self._inspections.submit(work)
+    def survey(self, find: Finder[Found], show: Callable[[Found], object]) -> None:
+        """The same for the overview, which gives way to typing and to nothing else."""
+        self._surveys.submit(partial(self._find_and_show, find, show, lambda: None))
 
     def run(self, work: Callable[["hybrid.Collection"], None]) -> None:
         """On the caller's thread, which must not be the app's."""
@@ -207,7 +205,7 @@ class Engine:
             if self._collection and self._collection.embed_hits(pending, superseded):
                 self._post(HitsEmbedded())
 
-        if pending and self._launch.embed:
+        if pending and self.launch.embed:
             self._embeddings.submit(work)
 
     def list_skipped(self) -> None:
@@ -221,6 +219,7 @@ class Engine:
         self._explanations.submit(None)
         self._embeddings.submit(None)
         self._refinements.submit(None)
+        self._surveys.submit(None)
 
     def is_unchanged(self, hit: Hit) -> bool:
         return self._collection is not None and self._collection.is_unchanged(hit)
@@ -239,22 +238,36 @@ class Engine:
     def _open(self) -> None:
         try:
             collection = hybrid.Collection.open(
-                self._launch.target,
+                self.launch.target,
                 on_progress=lambda progress: self._tell(ActivityChanged(Activity(words=progress))),
                 on_notice=lambda text: self._tell(Noticed(text)),
             )
-            if self._launch.model:
-                collection.use_model(self._launch.model)
+            if self.launch.model:
+                collection.use_model(self.launch.model)
             if collection.is_indexed:  # loads the kernels, which the first keys would wait for
                 with contextlib.suppress(hybrid.HybridError):
                     collection.term_strips(collection.search("warming up", "lexical", typing=True))
             gc.freeze()  # Numba's objects last for good, and walking them would stall a keystroke
             if not self._closed:
                 self._collection = collection
-                collection.follow(lambda activity: self._tell(ActivityChanged(activity)), embed=self._launch.embed)
+                collection.follow(lambda activity: self._tell(ActivityChanged(activity)), embed=self.launch.embed)
                 self._post(Opened(collection.name or short_path(collection.roots[0])))
         except Exception as error:
             self._post(OpenFailed(describe(error)))
+
+    def _find_and_show(
+        self,
+        find: Finder[Found],
+        show: Callable[[Found], object],
+        on_failure: Callable[[], object],
+        superseded: threading.Event,
+    ) -> None:
+        try:
+            for found in find(self._collection, superseded) if self._collection else ():
+                self._tell(Inspected(partial(show, found), superseded))
+        except Exception:
+            self._tell(Inspected(on_failure, superseded))
+            raise
 
     def _tell(self, message: Message) -> None:
         if not self._closed:

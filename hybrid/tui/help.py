@@ -14,6 +14,7 @@ from hybrid.display.palette import GLYPHS, Palette
 from hybrid.display.remarks import dropped
 from hybrid.display.words import one_line
 from hybrid.results import Counts, FoundBy, Results, Skipped
+from hybrid.tui.keys import listed
 
 _MAX_REASONS, _MAX_PATHS = 100, 20
 _SYNTAX = {
@@ -23,11 +24,12 @@ _SYNTAX = {
     "prefix*  word~": "any ending; similar spellings",
     "title:  heading:  name:": "a word or phrase in that field",
     "path:  ext:  after:7d": "filters; before: too",
+    "like:notes/a.md": "documents like that one",
 }
 
 
 class TextScreen(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f1,f8,ctrl+t,enter", "dismiss")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f1,f8,ctrl+t,ctrl+е,enter", "dismiss")]
 
     def __init__(self, title: str, text: Text) -> None:
         super().__init__()
@@ -40,8 +42,9 @@ class TextScreen(ModalScreen[None]):
 
 
 def keys_text(bindings: list[BindingType], palette: Palette) -> Text:
-    listed = (each for each in bindings if isinstance(each, Binding) and each.key_display)
-    keys = Text("\n").join(Text.assemble((f"{each.key_display:<12}", "bold"), each.description) for each in listed)
+    keys = Text("\n").join(
+        Text.assemble((f"{each.key_display:<12}", "bold"), each.description) for each in listed(bindings)
+    )
     return Text("\n\n").join([keys, _guide(palette)])
 
 
@@ -61,18 +64,14 @@ def skipped_text(skipped: list[Skipped], palette: Palette) -> Text:
     return Text("\n").join([*lines, footer]) if lines else Text("No file was skipped.")
 
 
-def welcome(examples: tuple[str, ...], counts: Counts | None, palette: Palette) -> Text:
-    parts = [
-        Text.assemble(
-            "Search by ",
-            ("words", palette.word_match),
-            " and by ",
-            ("meaning", palette.meaning_match),
-            ", in Russian or English.",
-        )
-    ]
-    if examples:
-        parts.append(Text.assemble(("Try         ", palette.muted), "\n            ".join(examples)))
+def motto(palette: Palette) -> Text:
+    by = ("words", palette.word_match), " and by ", ("meaning", palette.meaning_match)
+    return Text.assemble("Search by ", *by, ", in Russian or English.")
+
+
+def welcome(counts: Counts | None, palette: Palette) -> Text:
+    """Until there is a collection to show."""
+    parts = [motto(palette)]
     if counts and not counts.files:
         parts.append(Text("Nothing here is indexed yet. Hidden and ignored files are left out.", palette.muted))
     return Text("\n\n").join([*parts, _guide(palette)])

@@ -30,6 +30,9 @@ class HitList(ScrollView, can_focus=False):
         hit: Hit
         twice: bool
 
+    class NearedEnd(Message):
+        pass
+
     def __init__(self, row_text: RowText, id: str) -> None:
         super().__init__(id=id)
         self.hits: list[Hit] = []
@@ -79,6 +82,11 @@ class HitList(ScrollView, can_focus=False):
             strip = strip_of(line, self, width, style)
             self._strips[y, width, style] = line, strip
         return strip
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if new_value > old_value and new_value + self.size.height >= self.max_scroll_y:
+            self.post_message(self.NearedEnd())
 
     def on_click(self, event: events.Click) -> None:
         index = (event.y + self.scroll_offset.y) // self.row_height

@@ -75,7 +75,9 @@ class Inspector:
             self._search(request.query, settings)
 
         def save(settings: Settings) -> None:
-            self._write(lambda: hybrid.Collection.save_knobs(settings), "Saved as your defaults.")
+            self._write(
+                lambda: hybrid.Collection.save_knobs(settings, self._engine.launch.target), "Saved as your defaults."
+            )
 
         def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[float]:
             yield collection.average_length()
@@ -106,7 +108,7 @@ class Inspector:
             yield first | {path: path[start:] for path in collection.paths()}
 
         self._app.push_screen(picker := FilePicker(title), lambda file: then(file) if file else None)
-        self._engine.inspect(find, picker.offer)
+        self._engine.inspect(find, picker.offer_files)
 
     def _show_why(self, request: Request, file: str) -> None:
         self._app.push_screen(WhyScreen(self._engine, request, file), lambda fix: self._apply(request, fix))

@@ -1,6 +1,6 @@
 """The two views of the results: one fused list, and the three lists side by side."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 
 from rich.text import Text
@@ -27,6 +27,7 @@ class MainList(Vertical):
         self._mode: Mode = "hybrid"
         self.only: FoundBy | None = None
         self.grade_of: Callable[[Hit], int | None] = lambda _: None
+        self.marked: Container[object] = ()
         self.before: dict[object, int] | None = None  # ranks to show the moves from
         self._columns, self._legend = Lines(id="columns"), Lines(id="legend")
         self.active = HitList(self._row, id="hits")
@@ -63,7 +64,7 @@ class MainList(Vertical):
         return 2 if self.only or self.size.height >= _ROOMY_HEIGHT else 1
 
     def _row(self, hit: Hit, palette: Palette, width: int) -> list[Text]:
-        return rows.main_row(hit, palette, width, self._mode, self.before, self.grade_of(hit))
+        return rows.main_row(hit, palette, width, self._mode, self.before, self.grade_of(hit), hit.key in self.marked)
 
 
 class SideLists(Horizontal):

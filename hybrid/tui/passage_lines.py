@@ -13,9 +13,12 @@ from hybrid.results import Hit
 _PROSE = {".md", ".markdown", ".rst", ".txt", ".org", ".tex", ".pdf", ".djvu", ".eml", ".mbox", ""}
 
 
+def is_prose(hit: Hit) -> bool:
+    return hit.file.suffix.lower() in _PROSE
+
+
 def lines_of(hit: Hit, shading: Shading | None, palette: Palette, console: Console, width: int) -> list[Text]:
-    is_prose = hit.file.suffix.lower() in _PROSE
-    lines = wrapped(shaded(hit, shading, palette), is_prose, console, width)
+    lines = wrapped(shaded(hit, shading, palette), is_prose(hit), console, width)
     if hit.other:
         by_words = hit.lexical is not None and hit.lexical.passage == hit.other.passage
         side, colour = ("words", palette.words) if by_words else ("meaning", palette.meaning)
@@ -24,7 +27,7 @@ def lines_of(hit: Hit, shading: Shading | None, palette: Palette, console: Conso
         lines += [
             Text(),
             Text(f"── {label} ──", colour),
-            *wrapped(shaded(hit.other, shading, palette), is_prose, console, width),
+            *wrapped(shaded(hit.other, shading, palette), is_prose(hit), console, width),
         ]
     return lines
 

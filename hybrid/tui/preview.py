@@ -72,10 +72,14 @@ class Preview(Vertical):
         height = self.size.height - len(rows) - 2
         self._passage.show(lines, None if self._scrolled_by_user else best_view(lines, palette, height))
         if not self._scrolled_by_user and height != self._passage.size.height:  # it could not scroll as far yet
-            self.call_after_refresh(self._passage.show, lines, best_view(lines, palette, height))
+            self.call_after_refresh(self._scroll_to_matches)
 
     def on_resize(self) -> None:
         self.redraw()
 
     def on_mouse_scroll_down(self) -> None:
         self._scrolled_by_user = True
+
+    def _scroll_to_matches(self) -> None:
+        lines = self._passage.lines
+        self._passage.show(lines, best_view(lines, palette_of(self), self._passage.size.height))

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from hybrid.display.hit_text import fused_score, fusion_name, name_of, own_place, scorer_name, snippet
+from hybrid.display.hit_text import copies_text, fused_score, fusion_name, name_of, own_place, scorer_name, snippet
 from hybrid.display.palette import GLYPHS, Palette
 from hybrid.display.remarks import move_text
 from hybrid.display.words import fraction, number, one_line
@@ -21,7 +21,13 @@ def main_header(mode: Mode, settings: Settings, palette: Palette) -> Text:
 
 
 def main_row(
-    hit: Hit, palette: Palette, width: int, mode: Mode, before: dict[object, int] | None, grade: int | None
+    hit: Hit,
+    palette: Palette,
+    width: int,
+    mode: Mode,
+    before: dict[object, int] | None,
+    grade: int | None,
+    is_marked: bool,
 ) -> list[Text]:
     first = Text.assemble(
         (f"{hit.rank:>2} " if hit.rank else " – ", palette.muted),
@@ -31,7 +37,7 @@ def main_row(
         (f"{'pending':>10}", palette.muted)
         if hit.pending and not hit.dense
         else _side(hit.dense, 10, palette.meaning, palette),
-        "  ",
+        (" ● " if is_marked else "  ", palette.both),
         _move(hit, palette, before),
         ("" if grade is None else f"{'★' * min(grade, 3) or '✗'} ", palette.both if grade else palette.problem),
         _label(hit, palette, width),
@@ -71,7 +77,11 @@ def legend(palette: Palette, with_pending: bool) -> Text:
 def _label(hit: Hit, palette: Palette, width: int) -> Text:
     if hit.stands_for_document:
         has_more_to_say = hit.title or hit.is_record or hit.path != hit.file.name
-        return Text.assemble(name_of(hit), (f"  {one_line(hit.path)}" if has_more_to_say else "", palette.muted))
+        return Text.assemble(
+            name_of(hit),
+            (copies_text(hit), palette.both),
+            (f"  {one_line(hit.path)}" if has_more_to_say else "", palette.muted),
+        )
     where = hit.line if hit.line and not hit.is_record else own_place(hit)
     line = (f"{where}: " if where else "", palette.muted)
     return Text.assemble(line, one_line(hit.headings) or snippet(hit, palette, max(width - 40, 40)))

@@ -196,3 +196,31 @@ def test_judge_eval_tune_and_log(cli, folder, home, monkeypatch):
     cli("search", "w2", "--mode", "lexical")
     assert cli("log")[1].startswith("1 in ")
     assert json.loads(cli("log", "--clear", "--json")[1])["queries"] == 0
+
+
+def test_similar_and_bare_paths(cli, folder, monkeypatch):
+    monkeypatch.chdir(write(folder, {"a.txt": "apples pears", "-b c.txt": "apples", "d\ne.txt": "apples"}))
+    assert cli("index", "--no-embed")[0] == 0
+    assert cli("similar", "a.txt", "--mode", "lexical", "-0")[:2] == (0, "./-b c.txt\0d\ne.txt\0")
+    assert cli("search", "apples", "-0", "--mode", "lexical")[1].count("\0") == 3
+    assert cli("search", "pears", "--files", "--mode", "lexical")[1] == "a.txt\n"
+    status, _, err = cli("similar", "none.txt", "--mode", "lexical")
+    assert (status, "no file or record 'none.txt'" in err) == (2, True)
+
+
+def test_a_collection_has_settings_of_its_own(cli, folder, home, tmp_path):
+    text = f"k1 = 2\nb = 0.5\n\n[collections.'{tmp_path}']\nb = 0.1\n\n[collections.work]\nb = 0.2\n"
+    write(home, {"settings.toml": text})
+    cli("index", "--no-embed", "--name", "work", write(folder, {"a.txt": "word"}))
+    for place, b in ((folder, 0.1), ("work", 0.2)):
+        found = json.loads(cli("search", "word", "--mode", "lexical", "--json", "--in", place)[1])["settings"]
+        assert (found["k1"], found["b"]) == (2, b)
+    write(home, {"settings.toml": f"{text}\n[collections.other]\n# mine\nb = 7\n"})
+    assert "settings.toml: line 12: b is 7" in cli("search", "word", "--in", folder)[2]
+
+
+def test_version_and_completion():
+    assert run_hybrid("--version").stdout.startswith("hybrid 0.")
+    script = run_hybrid("completion", "bash").stdout
+    asked = 'COMP_WORDS=(hybrid search --mode le); COMP_CWORD=3; _shtab_hybrid; echo "${COMPREPLY[@]}"'
+    assert subprocess.run(["bash", "-c", f"{script}\n{asked}"], capture_output=True, text=True).stdout == "lexical\n"

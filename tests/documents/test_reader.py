@@ -3,6 +3,7 @@ import json
 import pytest
 
 from hybrid.documents import limits
+from hybrid.documents.decoding import text_of
 from tests.helpers import ids, indexed
 
 NOTE = "# Заметка\n\nЗдесь первая строка заметки о разном.\n\n## Налоги\n\nНалоговый вычет за лечение оформлен.\n"
@@ -111,3 +112,8 @@ def test_plus_signs_do_not_make_ascii_utf7(folder):
 def test_a_stray_byte_costs_only_itself(folder):
     collection = indexed(folder, {"a.txt": "Заметка про велосипед ".encode() + b"\xff" + " и дорогу".encode()})
     assert collection.search("велосипед", "lexical").hits[0].text == "Заметка про велосипед \ufffd и дорогу"
+
+
+def test_utf8_outweighs_a_stale_declaration_far_above_it():
+    text = '<?xml version="1.0" encoding="windows-1251"?>' + " " * 400 + "\x1f\x1f\x1fНалоговый вычет"
+    assert text_of(text.encode()) == text

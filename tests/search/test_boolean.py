@@ -132,7 +132,7 @@ def check(corpus, shape, text, matches):
     found = [search.view.snapshot.passage(each.passage).document_id for each in search.rank(10_000)]
     expected = [path for path, document in documents.items() if matches(document)]
     assert sorted(found) == expected
-    assert search.count_matches(search.dense_within, 10_000) == len(expected)
+    assert len(search.matching_documents(search.dense_within, 10_000)) == len(expected)
 
 
 @settings(max_examples=800)

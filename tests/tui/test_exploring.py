@@ -1,0 +1,87 @@
+import asyncio
+
+from hybrid.tui.app import HybridApp
+from hybrid.tui.engine import Launch
+from tests.exploring.test_exploring import NOVEL
+from tests.helpers import write
+from tests.tui.test_app import User, using
+
+
+async def answered(user, query):
+    await user.until(lambda: user.app.results and user.app.results.query == query)
+
+
+async def test_the_overview_narrows_and_the_way_is_retraced(library):
+    async with using(library.roots[0], (100, 50)) as user:
+        await user.sees("Folders", "Topics", "Types", "Recent files")
+        first = library.overview().folders[0]
+        await user.press("enter")
+        await answered(user, f"{first.filter} ")
+        await user.press("down", "ctrl+у")
+        await user.until(lambda: user.app.results.query.startswith("like:") and user.app.results.hits)
+        like = user.app.typed
+        await user.press("alt+left")
+        await answered(user, f"{first.filter} ")
+        assert like == f"like:{user.app.selected.path} "
+        await user.press("alt+right")
+        await answered(user, like)
+        await user.press("escape", "escape")
+        await user.sees("Recent files")
+
+
+async def test_marks_facets_history_and_the_palette(folder):
+    write(folder, {"a/1.md": "word apples", "a/2.txt": "word pears", "[b]/3.md": "word apples pears too"})
+    async with using(folder, embed=False) as user:
+        await user.asks("word")
+        await user.press("ctrl+x", "down", "ctrl+x", "ctrl+e")
+        await answered(user, "like:a/1.md like:a/2.txt ")
+        assert user.app.selected.path == "[b]/3.md"
+        await user.press("alt+h", *"wor", "enter")
+        await answered(user, "word ")
+        await user.press("ctrl+b")
+        await user.sees("3 documents", "[b]/")
+        await user.press(*"txt", "enter")
+        await answered(user, "word ext:txt ")
+        await user.press("ctrl+k", *"copy path", "enter")
+        await user.until(lambda: user.app.clipboard == str(folder / "a/2.txt"))
+        await user.press("alt+м")
+        assert user.app.clipboard == "word pears"
+        await user.press("ctrl+г", "alt+w", "a")
+        await user.sees("apples")
+        await user.press("enter")
+        await answered(user, "apples ")
+
+
+async def test_the_reader_jumps_from_match_to_match(folder):
+    async with using(write(folder, {"novel.md": NOVEL}), embed=False) as user:
+        await user.asks("zebra")
+        await user.press("ctrl+d")
+        await user.sees("Chapter 3", "Chapter 4", "1/4")
+        await user.press("tab")
+        await user.sees("Day 10 went", "2/4")
+        await user.press("left", "left")
+        await user.sees("Day 24 went", "4/4")
+        await user.press("end")
+        await user.sees("Day 29 went", "100%")
+        await user.press("home")
+        await user.sees("Day 0 went")
+        await user.press("tab", "ctrl+e")
+        await answered(user, "like:novel.md@4 ")
+
+
+async def test_picking_ends_with_the_file(folder):
+    app = HybridApp(Launch(str(write(folder, {"a.txt": "word"})), embed=False, pick=True))
+    async with app.run_test() as pilot:
+        await User(pilot).asks("word")
+        await pilot.press("enter")
+        await asyncio.sleep(0.1)
+    assert app.picked == folder / "a.txt"
+
+
+async def test_no_color_leaves_only_greys(folder, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with using(write(folder, {"a.txt": "word"}), embed=False) as user:
+        await user.asks("word")
+        await user.sees("a.txt:1")
+        colours = {each.style.color for strip in user.strips() for each in strip if each.style and each.style.color}
+        assert all(each.is_default or len(set(each.get_truecolor())) == 1 for each in colours)
