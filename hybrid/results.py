@@ -142,6 +142,8 @@ class Hit(Excerpt):
     """The full paths of the other files that have the same bytes, where those are listed as one hit."""
     other: Excerpt | None
     """The other side's best passage, where that is a different one."""
+    shown_path: str = field(metadata=PRIVATE)
+    """Among several roots it starts with its root's name."""
     stands_for_document: bool = field(metadata=PRIVATE)
     """False in a search inside one document, whose hits are its passages."""
     origin: Any = field(repr=False, compare=False, metadata=PRIVATE)

@@ -1,6 +1,8 @@
 """The user's own defaults, in settings.toml: keys at the top for all, and a table for each collection that differs."""
 
 import dataclasses
+import difflib
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -59,7 +61,8 @@ def _values(collection: str | Path | None) -> dict[str, Any]:
 
 def _problem(name: str, value: Any) -> str:
     if name not in _DEFAULTS:
-        return f"there is no setting {name!r}; remove it"
+        near = difflib.get_close_matches(name, [*_DEFAULTS, _TABLES], 1)
+        return f"there is no setting {name!r}; {f'write {near[0]}' if near else 'remove it'}"
     if _kind(value) != _kind(_DEFAULTS[name]):
         return f"{name} must be {_kind(_DEFAULTS[name])}; mend it"
     if name == "theme":
@@ -75,8 +78,8 @@ def _tables_for(document: Any, collection: str | Path | None) -> list[str]:
     """Those of its name, or of its folder and the folders above; the nearest last."""
     if collection is None:
         return []
-    folder, tables = Path(collection).expanduser().resolve(), list(document.get(_TABLES, ()))
-    paths = {table: Path(table).expanduser() for table in tables}
+    folder, tables = Path(os.path.expanduser(collection)).resolve(), list(document.get(_TABLES, ()))
+    paths = {table: Path(os.path.expanduser(table)) for table in tables}
     above = [table for table, path in paths.items() if path.is_absolute() and folder.is_relative_to(path.resolve())]
     named = [table for table in tables if table == os.fspath(collection) and not paths[table].is_absolute()]
     return named or sorted(above, key=lambda table: len(paths[table].resolve().parts))
@@ -94,7 +97,8 @@ def _document() -> Any:
     import tomlkit  # most users have no such file, and every command would wait for the import
 
     try:
-        return tomlkit.parse(settings_file().read_text("utf-8-sig") if settings_file().exists() else "")
+        data = settings_file().read_bytes() if settings_file().exists() else b""
+        return tomlkit.parse(data.decode(json.detect_encoding(data)).replace("\r\n", "\n"))  # Notepad writes UTF-16 too
     except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
         raise HybridError(f"{settings_file()}: {error}; mend it, as TOML in UTF-8") from error
 

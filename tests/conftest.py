@@ -59,3 +59,8 @@ def empty_cache(tmp_path, monkeypatch):
     (tmp_path / "cache").mkdir()
     (tmp_path / "cache/kernels").symlink_to(cache_folder() / "kernels")
     monkeypatch.setenv("HYBRID_CACHE", str(tmp_path / "cache"))
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time of their making, and all workers must give a test the same name."""
+    return argname if isinstance(val, bytes) else None

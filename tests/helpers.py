@@ -3,12 +3,15 @@ import os
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from hybrid import Collection
+from hybrid.settings import DEFAULTS
 
+APART = replace(DEFAULTS, collapse=False)  # for tests that give several files the same text
 FOUR_RECORDS = {
     "d1": "car insurance pricing for young drivers",
     "d2": "automobile insurance pricing for young drivers",
@@ -35,8 +38,11 @@ def indexed(folder, files=None, embed=False, **options):
     return collection
 
 
-def ids(collection, query, mode="lexical", k=100, **options):
-    return [hit.id for hit in collection.search(query, mode, k, **options).hits]
+def ids(collection, query, mode="lexical", k=100, settings=DEFAULTS, **options):
+    """Of every file, though many tests give theirs the same text."""
+    return [
+        hit.id for hit in collection.search(query, mode, k, settings=replace(settings, collapse=False), **options).hits
+    ]
 
 
 def index_path(collection):

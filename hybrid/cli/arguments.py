@@ -180,7 +180,7 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     return parsed
 
 
-def settings_of(arguments: argparse.Namespace, collection: str) -> Settings:
+def settings_of(arguments: argparse.Namespace, collection: str | None) -> Settings:
     """The user's saved settings for a name or a folder, with what the options change."""
     given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
     given["extra_synonyms"] = tuple(map(_unspaced, given["extra_synonyms"] or ()))

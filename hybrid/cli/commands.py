@@ -48,6 +48,8 @@ def run(arguments: Namespace) -> int:
         "completion": print_completion,
     }
     messages = Messages()
+    if hasattr(arguments, "k1"):
+        settings_of(arguments, None)  # a wrong option is refused before anything is opened
     try:
         return commands[arguments.command](arguments, messages)
     finally:
@@ -127,6 +129,8 @@ def _search(arguments: Namespace, messages: Messages) -> int:
     query = " ".join(arguments.query) if arguments.command == "search" else ""
     if arguments.command == "search" and not query.strip():
         raise HybridError("the query is empty; give some words")
+    if arguments.json and (arguments.only_paths or arguments.null):
+        raise HybridError("--json has the paths already; leave out --files and -0")
     with open_any(arguments.target, messages, with_model=arguments.mode != "lexical") as collection:
         settings = settings_of(arguments, place_of(arguments, collection))
         model_problem = _catch_up(collection, query, arguments, arguments.mode)

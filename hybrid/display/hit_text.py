@@ -45,7 +45,7 @@ def own_place(excerpt: Excerpt) -> str:
 def place_of(hit: Hit) -> str:
     record = f" [{hit.id}]" if hit.is_record and hit.line else ""
     return one_line(
-        f"{hit.path}{f':{hit.line}' if hit.line else ''}{record}{f', {own_place(hit)}' * bool(own_place(hit))}"
+        f"{hit.shown_path}{f':{hit.line}' if hit.line else ''}{record}{f', {own_place(hit)}' * bool(own_place(hit))}"
     )
 
 

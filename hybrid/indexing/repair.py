@@ -100,6 +100,7 @@ def _segment_problem(index: IndexFolder, commit: Commit, segment_id: int, derive
     for number in range(segment.documents):
         builder.add(segment.document(number))
     # The blocks depend on the compressor's version and the collection's size, and are the source of all the rest.
-    derived = {name: array for name, array in builder.finish().items() if name not in BLOCK_ARRAYS}
+    # The load only guides merges, and another version may measure it otherwise.
+    derived = {name: array for name, array in builder.finish().items() if name not in (*BLOCK_ARRAYS, "load")}
     wrong = [name for name, array in derived.items() if not np.array_equal(array.ravel(), segment.file.read(name))]
     return f"its {', '.join(wrong)} do not follow from its text" if wrong else ""

@@ -51,7 +51,7 @@ class Conditions:
                 flags = ~self._flags(self.listed(self.meeting([part], within, not negated)))
             case Filter("like", name):  # a file is not like itself
                 own = find_example(self._view, name).documents
-                flags = ~self._flags(np.array(own, np.int64)) & bool(own)
+                flags = ~self._flags(self._view.copies.with_copies(own)) & bool(own)
             case Filter("topic", words):
                 topics = self._reader.topics(self._view)
                 flags = topics.passing(words) if topics else self._flags(np.empty(0, np.int64))

@@ -128,9 +128,7 @@ class HitBuilder:
         others = [placed.passage for placed in (lexical, dense) if placed and placed.passage != shown]
         stored = self._scores[shown].stored
         root, path = locate(self._snapshot, shown, self.search.reader.index.shown_roots)
-        copies = (
-            self.search.view.copies.others_like(self._snapshot.file_of(shown)) if self.search.settings.collapse else []
-        )
+        copies = self.search.view.copies.others_like(shown) if self.search.settings.collapse else []
         return Hit(
             **vars(self.excerpt(shown)),
             rank=rank,
@@ -148,6 +146,7 @@ class HitBuilder:
             name_rrf=candidate.name_rrf,
             copies=[os.fsdecode(self._snapshot.commit.paths[each]) for each in copies],
             other=self.excerpt(others[0]) if others else None,
+            shown_path=f"{os.path.basename(root)}/{path}" if len(self.search.view.filters.roots) > 1 else path,
             stands_for_document=self.search.by_document,
             origin=self,
         )

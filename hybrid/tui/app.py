@@ -21,7 +21,7 @@ from hybrid.tui import engine
 from hybrid.tui.bars import QueryBar, StatusBar
 from hybrid.tui.facet_rows import SKIPPED
 from hybrid.tui.feedback import Feedback
-from hybrid.tui.guide import Guide
+from hybrid.tui.guide import NEED_HITS, Guide
 from hybrid.tui.help import TextScreen, keys_text, nothing_found, skipped_text, welcome
 from hybrid.tui.hit_list import HitList
 from hybrid.tui.inspector import Inspector
@@ -78,6 +78,7 @@ class HybridApp(App[str]):
         self._user_moved = self._open_when_answered = False
         self._returning_to: Hit | None = None
         self._declined: list[str] = []
+        self._waiting: list[tuple[str, str]] = []
         self._typed_at = 0.0
         self._refresh_at = math.inf
         self._explain_timer: Timer | None = None
@@ -138,7 +139,11 @@ class HybridApp(App[str]):
         if event.value != one_line(event.value):  # pasted escape codes
             event.input.value = one_line(event.value)
             return
-        self._typed_at, self._user_moved, self._open_when_answered = time.monotonic(), False, False
+        self._typed_at, self._open_when_answered = time.monotonic(), False
+        self._user_moved &= (
+            event.value == self.request.query
+        )  # a jump put it there, and may have been answered
+        self._guide.marked.clear()
         self._engine.yield_to_typing()
         self._main.before = None
         if self._settle_timer:
@@ -217,6 +222,9 @@ class HybridApp(App[str]):
                 self.selected = self._returning_to
             self._returning_to = None if event.request.query == self.request.query else self._returning_to
             self._draw(hold_place=is_update)
+        waiting, self._waiting = self._waiting, []
+        for name in (name for typed, name in waiting if typed == self.typed):
+            self.action_guide(name)
         if self._open_when_answered:
             self.on_input_submitted()
         if event.results and any(hit.pending for hit in event.results.hits) and not self.activity.paused:
@@ -250,7 +258,11 @@ class HybridApp(App[str]):
         self.action_move(step * (self.view.active.page_rows if self.results else self._body.size.height // 2))
 
     def action_guide(self, name: str) -> None:
-        self._user_moved |= name in ("mark", "read")
+        """A key that is quicker than the search acts on what the search will find."""
+        if name in NEED_HITS and not (self._answered and self._answered.query == self.typed):
+            self._waiting.append((self.typed, name))
+            return
+        self._user_moved |= name in NEED_HITS
         getattr(self._guide, name)()
 
     def action_retrace(self, step: int) -> None:

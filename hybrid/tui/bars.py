@@ -52,7 +52,9 @@ class QueryInput(Input, inherit_bindings=False):
         if self.app.screen is not self.screen:  # an earlier key of the burst has opened another
             event.stop().prevent_default()
             self.app.post_message(events.Key(event.key, event.character))
-        elif (not event.is_printable or event.key.startswith("alt+")) and (active := self.screen.active_bindings.get(event.key)):
+        elif (not event.is_printable or event.key.startswith("alt+")) and (
+            active := self.screen.active_bindings.get(event.key)
+        ):
             event.stop().prevent_default()
             await self.app.run_action(active.binding.action, active.node)
 

@@ -13,21 +13,30 @@ SKIPPED = object()
 """The value of the row that leads to the skipped files."""
 
 _IN_OVERVIEW = 8
-_LABEL_CELLS, _BAR_CELLS = 46, 16
+_LABEL_CELLS, _BAR_CELLS = 44, 16
 
 
 def facet_rows(facets: Facets, palette: Palette) -> list[Row]:
     sections = {"Folders": facets.folders, "Types": facets.types, "Dates": facets.dates}
+    sections = {title: [each for each in own if each.documents < facets.documents] for title, own in sections.items()}
     parts = [(title, own[:_IN_OVERVIEW]) for title, own in sections.items()]
     parts += [(f"More {title.lower()}", own[_IN_OVERVIEW:]) for title, own in sections.items()]
     rows = [row for title, own in parts for row in _section(title, own, palette.words, palette)]
-    return [Row(Text(f"{counted(facets.documents, 'document')} in all", palette.muted)), *rows]
+    return [
+        Row(
+            Text(
+                f"{counted(facets.documents, 'document')}{'' if rows else ', alike in folder, type and date'}",
+                palette.muted,
+            )
+        ),
+        *rows,
+    ]
 
 
 def overview_rows(
     overview: Overview, topics: list[Facet], counts: Counts, examples: tuple[str, ...], palette: Palette
 ) -> list[Row]:
-    rows = [Row(motto(palette).append(" Or choose where to look.", palette.muted))]
+    rows = [Row(motto(palette).append(" Or choose below.", palette.muted))]
     if examples:
         rows += [*_heading("Try", palette), *(Row(Text(f"  {each}"), each) for each in examples)]
     folders = "Folders" if len(overview.folders) <= _IN_OVERVIEW else "Folders (Ctrl+B lists more)"

@@ -23,6 +23,8 @@ from hybrid.tui.trail import Trail
 if TYPE_CHECKING:
     from hybrid import Reading
 
+NEED_HITS = ("read", "more_like", "mark", "facets", "copy_path", "copy_passage")
+
 _TOPICS_PAUSE_SECONDS = 0.3  # whoever types at once should not share the processor with them
 
 
@@ -71,7 +73,7 @@ class Guide:
             self._engine.survey(find, show)
 
     def go(self, query: str | None) -> None:
-        if query:
+        if query := query and one_line(query):
             self.trail.note(self._main.typed, self._main.selected)
             self.trail.jump(f"{query} ")  # with the space, its last word is whole
             self._main.show_query(f"{query} ")

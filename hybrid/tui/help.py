@@ -83,14 +83,15 @@ def nothing_found(results: Results, only: FoundBy | None, palette: Palette) -> T
     reasons: list[str] = []
     if results.dead_ends:
         without = results.dead_ends[0].query
-        causes = (each.message for each in results.dead_ends if each.query == without)
-        reasons += (one_line(f"{cause[0].upper()}{cause[1:]}.") for cause in causes)
+        for each in (each for each in results.dead_ends if each.query == without):
+            first = each.message[0] if each.message.startswith(each.clause) else each.message[0].upper()
+            reasons.append(one_line(f"{first}{each.message[1:]}."))
         reasons.append(one_line(f"F9 searches without {dropped(results)}{f': {without}' if without else '.'}"))
     elif results.settings.all_words:
         reasons.append("No document holds all the words. F5 matches any of them.")
     if results.dense_off:
         reasons.append(f"Search by meaning is off: {one_line(results.dense_off)}.")
-    elif results.mode == "lexical":
+    elif results.mode == "lexical" and not results.dead_ends:
         reasons.append("F4 searches by meaning too.")
     return Text.assemble("Nothing found.", *((f"\n{reason}", palette.muted) for reason in reasons))
 

@@ -60,11 +60,14 @@ class HitList(ScrollView, can_focus=False):
 
     def select(self, hit: Hit | None) -> None:
         before, self.selected = self.selected, self._index_of(hit)
+        self.reveal()
+        for index in {before, self.selected} - {None} if before != self.selected else ():
+            self.refresh_lines((index or 0) * self.row_height, self.row_height)
+
+    def reveal(self) -> None:
         if self.selected is not None:
             row = Region(0, self.selected * self.row_height, 1, self.row_height)
             self.scroll_to_region(row, animate=False, immediate=True, force=True, x_axis=False)
-        for index in {before, self.selected} - {None} if before != self.selected else ():
-            self.refresh_lines((index or 0) * self.row_height, self.row_height)
 
     def render_line(self, y: int) -> Strip:
         index, part = divmod(y + self.scroll_offset.y, self.row_height)

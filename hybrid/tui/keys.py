@@ -11,10 +11,12 @@ KEYS: list[BindingType] = [
     Binding("shift+down", "scroll_passage(3)", "scroll the passage", key_display="Shift+↓ ↑"),
     Binding("shift+up", "scroll_passage(-3)"),
     Binding("enter", "open", "open in $EDITOR at the line, or in the system's viewer", key_display="Enter"),
-    Binding("ctrl+d,ctrl+в", "guide('read')", "read the whole document", key_display="Ctrl+D"),
-    Binding("ctrl+e,ctrl+у", "guide('more_like')", "more like this hit, or the marked ones", key_display="Ctrl+E"),
+    Binding("ctrl+d,ctrl+в", "guide('read')", "reader: the whole document", key_display="Ctrl+D"),
+    Binding(
+        "ctrl+e,ctrl+у", "guide('more_like')", "similar: more like this hit, or the marked ones", key_display="Ctrl+E"
+    ),
     Binding("ctrl+x,ctrl+ч,insert", "guide('mark')", "mark or unmark the hit", key_display="Ctrl+X"),
-    Binding("ctrl+b,ctrl+и", "guide('facets')", "narrow by folder, type or date", key_display="Ctrl+B"),
+    Binding("ctrl+b,ctrl+и", "guide('facets')", "facets: narrow by folder, type or date", key_display="Ctrl+B"),
     Binding("alt+left", "retrace(-1)", "back, to the query before", key_display="Alt+←"),
     Binding("alt+right", "retrace(1)", "forward again", key_display="Alt+→"),
     Binding("alt+h,alt+р,ctrl+up", "guide('history')", "history: earlier queries", key_display="Alt+H"),

@@ -58,7 +58,7 @@ class MainList(Vertical):
         hits.row_height = self._row_height()
         selected = None if hits.selected is None else hits.hits[hits.selected]
         hits.show(hits.hits, selected, hold_place=False)
-        hits.call_after_refresh(hits.select, selected)
+        hits.call_after_refresh(hits.reveal)
 
     def _row_height(self) -> int:
         return 2 if self.only or self.size.height >= _ROOMY_HEIGHT else 1

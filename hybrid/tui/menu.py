@@ -15,6 +15,7 @@ from textual.strip import Strip
 from textual.widgets import Input
 
 from hybrid.tui.lines import Lines, ScrolledLines, strip_of
+from hybrid.tui.themes import palette_of
 
 
 class Row(NamedTuple):
@@ -35,14 +36,14 @@ class Menu(ScrolledLines):
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self.rows: list[Row] = []
-        self._at = -1
+        self._at, self._has_moved = -1, False
 
     @property
     def chosen(self) -> Any:
         return self.rows[self._at].value if self._at >= 0 else None
 
     def offer(self, rows: list[Row], keep_choice: bool = False) -> None:
-        before, self.rows = self.chosen if keep_choice else None, rows
+        before, self.rows = self.chosen if keep_choice and self._has_moved else None, rows
         places = self._places()
         self._at = next((at for at in places if rows[at].value == before), places[0] if places else -1)
         self.show([row.text for row in rows], None if keep_choice else 0)
@@ -50,6 +51,7 @@ class Menu(ScrolledLines):
 
     def move(self, step: int) -> None:
         if places := self._places():
+            self._has_moved = True
             self._at = places[min(max(places.index(self._at) + step, 0), len(places) - 1)]
             top = 0 if self._at == places[0] else self._at - 1  # with its heading
             self.scroll_to_region(Region(0, top, 1, self._at + 1 - top), animate=False, immediate=True, force=True)
@@ -83,7 +85,11 @@ class ChoiceScreen(ModalScreen[Any]):
 
     def __init__(self, title: str, placeholder: str = "type to narrow the list") -> None:
         super().__init__()
-        self.input, self.menu, self.note = Input(placeholder=placeholder, compact=True), Menu("rows"), Lines("note")
+        self.input, self.menu, self.note = (
+            Input(placeholder=placeholder, compact=True, select_on_focus=False),
+            Menu("rows"),
+            Lines("note"),
+        )
         self.input.cursor_blink = False
         self._heading, self._is_submitted = title, False
         self._rows: list[Row] | None = None
@@ -105,7 +111,7 @@ class ChoiceScreen(ModalScreen[Any]):
         holds = (
             row for row in rows if row.value is not None and all(each in row.text.plain.casefold() for each in words)
         )
-        return list(holds) if words else rows
+        return (list(holds) or [Row(Text("Nothing matches.", palette_of(self).muted))]) if words else rows
 
     def typed(self) -> None:
         if self._rows is not None:

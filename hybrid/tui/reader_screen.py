@@ -18,7 +18,7 @@ from hybrid.tui.themes import palette_of
 if TYPE_CHECKING:
     from hybrid import Reading
 
-_KEYS = "Tab next match  Enter open  ^E similar  Esc back"
+_KEYS = "Tab next match  Enter open  ^E similar  Alt+V copy  Esc back"
 
 
 class ReaderScreen(ModalScreen[str | None]):
@@ -49,7 +49,11 @@ class ReaderScreen(ModalScreen[str | None]):
 
     def on_document_view_moved(self) -> None:
         view, palette, hit = self._view, palette_of(self), self._here()
-        self._head.show(Text.assemble((place_of(hit), "bold"), (f"  {name_of(hit)}", palette.muted)))
+        self._head.show(
+            Text.assemble(
+                (place_of(hit), "bold"), (f"  {name_of(hit)}" if hit.title or hit.headings else "", palette.muted)
+            )
+        )
         match = f"{view.stops.index(view.current) + 1:,}/" if view.current in view.stops else ""
         place = f"{(view.current + 1) * 100 // view.reading.passages}% · {match}{len(view.stops):,} matching"
         self._foot.show(Text.assemble(place, (f"   {_KEYS}", palette.muted)))

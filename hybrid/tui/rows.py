@@ -76,11 +76,11 @@ def legend(palette: Palette, with_pending: bool) -> Text:
 
 def _label(hit: Hit, palette: Palette, width: int) -> Text:
     if hit.stands_for_document:
-        has_more_to_say = hit.title or hit.is_record or hit.path != hit.file.name
+        has_more_to_say = hit.title or hit.is_record or hit.shown_path != hit.file.name
         return Text.assemble(
             name_of(hit),
             (copies_text(hit), palette.both),
-            (f"  {one_line(hit.path)}" if has_more_to_say else "", palette.muted),
+            (f"  {one_line(hit.shown_path)}" if has_more_to_say else "", palette.muted),
         )
     where = hit.line if hit.line and not hit.is_record else own_place(hit)
     line = (f"{where}: " if where else "", palette.muted)
@@ -100,7 +100,7 @@ def _glyph(hit: Hit, palette: Palette) -> Text:
 
 
 def _side(side: LexicalSide | DenseSide | None, width: int, colour: str, palette: Palette) -> Text:
-    if side is None:
+    if side is None or not side.score:  # it only meets the conditions
         return Text(f"{'–':>{width}}", palette.muted)
     colour = colour if side.returned else palette.muted
     score = f"{number(side.score):>5}" if isinstance(side, LexicalSide) else fraction(side.score, 2)

@@ -106,3 +106,9 @@ def test_a_wrong_setting_is_named(home, text, message):
     write(home, {"settings.toml": text})
     with pytest.raises(HybridError, match=f"settings.toml: .*{message}"):
         saved_settings()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_settings_as_notepad_saves_them(home, encoding):
+    write(home, {"settings.toml": '# моё\r\nk1 = 2\r\n[collections."~nobody"]\r\nb = 0\r\n'.encode(encoding)})
+    assert saved_settings("here") == Settings(k1=2)

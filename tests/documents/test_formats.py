@@ -14,7 +14,7 @@ from hybrid.documents.parsers import Parsers
 from hybrid.indexing import refresh
 from tests.documents import samples
 from tests.documents.samples import FILLER
-from tests.helpers import ids, indexed, outside_data, wait_until, write
+from tests.helpers import APART, ids, indexed, outside_data, wait_until, write
 
 PICTURE = "aGlkZGVu/hidden/" * 10
 NOTEBOOK = {
@@ -65,7 +65,7 @@ def everything(tmp_path_factory):
 
 
 def hits_by_path(collection, query):
-    return {hit.path: hit for hit in collection.search(query, "lexical", 1000).hits}
+    return {hit.path: hit for hit in collection.search(query, "lexical", 1000, settings=APART).hits}
 
 
 def skipped(collection):

@@ -84,10 +84,9 @@ def test_identical_files_are_one_hit(folder):
     assert (first.path, first.copies) == ("a.txt", [str(folder / "old/a.txt"), str(folder / "z.txt")])
     assert (second.path, second.rank, second.copies) == ("b.txt", 2, [])
     assert [notes.why("word", name, fixes=False).fused.rank for name in ("z.txt", "b.txt")] == [1, 2]
-    assert (ids(notes, "word path:old"), len(ids(notes, "word", settings=Settings(collapse=False)))) == (
-        ["old/a.txt"],
-        4,
-    )
+    assert [hit.path for hit in notes.search("word path:old", "lexical").hits] == ["old/a.txt"]
+    assert len(notes.search("word", "lexical", settings=Settings(collapse=False)).hits) == 4
+    assert [hit.path for hit in notes.similar("z.txt", "lexical").hits] == ["b.txt"]
     write(folder, {"a.txt": "changed"})
     assert [(hit.path, hit.copies) for hit in notes.search("word", "lexical", 1).hits] == [
         ("old/a.txt", [str(folder / "z.txt")])

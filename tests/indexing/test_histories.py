@@ -94,7 +94,10 @@ class History(RuleBasedStateMachine):
                     {oracle.documents[number] for number, _ in oracle.rank(needed, Settings())} if needed else None
                 )
                 expected = [(oracle.names[n][0], score) for n, score in oracle.rank(clauses, Settings(), True, allowed)]
-                assert [(hit.id, hit.score) for hit in collection.search(query, "lexical").hits] == expected
+                assert [
+                    (hit.id, hit.score)
+                    for hit in collection.search(query, "lexical", settings=Settings(collapse=False)).hits
+                ] == expected
 
 
 def test_any_history_answers_as_a_fresh_build_would(monkeypatch):

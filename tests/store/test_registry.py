@@ -1,14 +1,14 @@
 import pytest
 
 from hybrid import Collection, HybridError
-from tests.helpers import ids, index_path, indexed, write
+from tests.helpers import APART, ids, index_path, indexed, write
 
 
 def test_a_subfolder_uses_its_parent_s_index(folder):
     parent = indexed(folder, {"a.txt": "word", "sub/b.txt": "word", "sub2/c.txt": "word"}, embed=True)
     part = indexed(folder / "sub", {"new.txt": "word"})
     assert index_path(part) == index_path(parent)
-    assert [(hit.root, hit.path) for hit in part.search("word", "dense").hits] == [
+    assert [(hit.root, hit.path) for hit in part.search("word", "dense", settings=APART).hits] == [
         (str(folder / "sub"), "b.txt"),
         (str(folder / "sub"), "new.txt"),
     ]
@@ -34,7 +34,7 @@ def test_the_nearest_indexed_folder_is_searched_whole(folder, monkeypatch):
 def test_a_named_collection(tmp_path):
     work, home = (write(tmp_path / name, {"a.txt": "word"}) for name in ("work", "home"))
     Collection.define("all", [work, home]).update(embed=False)
-    assert [hit.file for hit in Collection.open("all").search("word", "lexical").hits] == [
+    assert [hit.file for hit in Collection.open("all").search("word", "lexical", settings=APART).hits] == [
         home / "a.txt",
         work / "a.txt",
     ]

@@ -14,7 +14,7 @@ from hybrid.display.palette import DARK, LIGHT
 from hybrid.tui.app import HybridApp
 from hybrid.tui.engine import Launch
 from tests.documents import samples
-from tests.helpers import indexed, write
+from tests.helpers import ids, indexed, write
 
 
 class User:
@@ -47,6 +47,7 @@ class User:
 
 @contextlib.asynccontextmanager
 async def using(folder, size=(80, 24), embed=True, **settings):
+    settings.setdefault("collapse", False)
     async with HybridApp(Launch(str(folder), embed=embed), Settings(**settings)).run_test(size=size) as pilot:
         yield User(pilot)
 
@@ -75,7 +76,7 @@ async def test_side_by_side_help_modes_and_escape(library):
         assert user.screen().count("Printer dri") >= 3
 
         await user.press("f1")
-        await user.sees("pause or resume embedding", "F3")
+        await user.sees("find a command by name", "F3")
         await user.press("end")
         await user.sees("Ctrl+C", "prefix*", "vector is pending")
         await user.press("escape", "escape")
@@ -215,7 +216,7 @@ async def test_the_app_shares_its_folder_with_another_follower(folder):
             await first.asks("word")
             write(folder, {"b.txt": "word"})
             await first.sees("b.txt")
-            assert len(other.search("word", "lexical").hits) == 2
+            assert len(ids(other, "word")) == 2
 
 
 async def test_a_folder_that_cannot_be_opened_ends_the_app_with_the_reason(tmp_path):

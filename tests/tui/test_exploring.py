@@ -1,5 +1,7 @@
 import asyncio
 
+from textual import events
+
 from hybrid.tui.app import HybridApp
 from hybrid.tui.engine import Launch
 from tests.exploring.test_exploring import NOVEL
@@ -85,3 +87,12 @@ async def test_no_color_leaves_only_greys(folder, monkeypatch):
         await user.sees("a.txt:1")
         colours = {each.style.color for strip in user.strips() for each in strip if each.style and each.style.color}
         assert all(each.is_default or len(set(each.get_truecolor())) == 1 for each in colours)
+
+
+async def test_a_key_that_overtakes_the_search_acts_on_its_hit(folder):
+    async with using(write(folder, {"a.txt": "apples", "b.txt": "pears"}), embed=False) as user:
+        await user.asks("apples")
+        for key in ("ctrl+u", *"pears", "alt+c"):
+            user.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await user.until(lambda: user.app.clipboard)
+        assert user.app.clipboard == str(folder / "b.txt")

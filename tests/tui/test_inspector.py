@@ -80,7 +80,7 @@ async def test_strips_shading_and_the_trace(library):
         await user.press("ctrl+l")
         await user.sees("automobile none")
         await user.press("ctrl+t")
-        await user.sees("drivers → driver", "blocks skipped", "two pointers", "windows")
+        await user.sees("drivers → driver", "blocks skipped", "two pointers", "batches")
 
 
 async def test_knobs_move_the_hits_and_are_saved(folder):
