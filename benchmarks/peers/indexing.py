@@ -45,6 +45,6 @@ def _measure(command, files):
         with contextlib.suppress(psutil.Error):
             used = [each.memory_info() for each in (process, *process.children(recursive=True))]
             peak = max(peak, sum(each.rss - each.shared for each in used) + max(each.shared for each in used))
-        time.sleep(0.05)
+        time.sleep(0.1)
     assert process.returncode == 0
     return time.perf_counter() - start, peak

@@ -68,8 +68,13 @@ class Parsers:
     def close(self) -> None:
         self._closing.cancelled.set()
         self._threads.shutdown(cancel_futures=True)
-        while not self._idle.empty():
-            self._idle.get().close()
+        self.rest()
+
+    def rest(self) -> None:
+        """End the workers that have nothing to do, which gives their memory back."""
+        with contextlib.suppress(queue.Empty):
+            while True:
+                self._idle.get_nowait().close()
 
     def _parse(self, path: bytes) -> Parsed:
         try:

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -19,6 +20,7 @@ from hybrid.progress import Job
 from hybrid.store.catalog import FileRow
 
 MAX_WORKERS = 4
+_COMMIT_SECONDS = 10.0
 MEMORY_PER_WORKER = 1 << 30  # of what is free; a worker needs under half of it
 
 # A worker's share is at least a third of a full segment. Smaller ones would be merged, which is all the work again.
@@ -41,9 +43,11 @@ def crew_size(entries: list[Entry]) -> int:
 
 
 class Crew:
-    """The caller holds the segments lock."""
+    """The caller holds the segments lock, and commits what is left in the batch."""
 
-    def __init__(self, entries: list[Entry], batch: Batch, job: Job) -> None:
+    def __init__(self, entries: list[Entry], batch: Batch, job: Job, is_patient: bool) -> None:
+        """If it `is_patient`, nobody is waiting to search, and segments are committed several at a time."""
+        self._is_patient, self._committed_at = is_patient, time.monotonic()
         self._batch, self._job, self._working = batch, job, Job()
         self._parcels, self._turn = _parcels(entries), threading.Lock()
         self._done, self._total = 0, sum(entry.size for entry in entries)
@@ -103,7 +107,9 @@ class Crew:
             if "rows" in reply:
                 self._batch.rows += map(_row_from, reply["rows"])
                 self._batch.removed += map(os.fsencode, reply["removed"])
-                self._batch.commit(sweep=False)
+                if not self._is_patient or time.monotonic() - self._committed_at >= _COMMIT_SECONDS:
+                    self._batch.commit(sweep=False)
+                    self._committed_at = time.monotonic()
 
 
 def row_for_sending(row: FileRow) -> Message:

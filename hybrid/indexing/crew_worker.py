@@ -27,6 +27,7 @@ def work(folder: Path, crew_size: int, reply: Reply, next_request: Callable[[], 
     gc.set_threshold(20_000)  # passages make many tuples, and no cycles
 
     def hand_in() -> None:
+        parsers.rest()  # writing a segment is when memory peaks
         batch.flush()
         reply({"rows": list(map(row_for_sending, batch.rows)), "removed": list(map(os.fsdecode, batch.removed))})
         batch.rows, batch.removed = [], []

@@ -93,7 +93,9 @@ def _apply(changes: Changes, commit: Commit, batch: Batch, job: Job, commit_inte
         batch.removed += changes.gone
         return _take_here(entries, changes.unsettled, commit, batch, job, _schedule(commit_interval))
     try:
-        Crew([*entries, *changes.unsettled], batch, job).run(workers, lambda: _schedule(commit_interval))
+        Crew([*entries, *changes.unsettled], batch, job, is_patient=commit_interval == math.inf).run(
+            workers, lambda: _schedule(commit_interval)
+        )
     except JobOverError:
         return len(entries)
     batch.removed += changes.gone  # only now, since each worker reads the catalog to see what has been lost

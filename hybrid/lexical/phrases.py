@@ -16,7 +16,7 @@ from hybrid.lexical.format import NO_LIST, read_vbyte
 from hybrid.lexical.lookup import look_up
 from hybrid.lexical.positions import reach_positions
 from hybrid.lexical.postings_writer import encode_one_list
-from hybrid.store.snapshot import DELETED
+from hybrid.store.snapshot import DELETED, Layout
 
 # The other fields repeat their text for each passage, so there the passages lie further apart than any match reaches.
 PASSAGE_SHIFT = 17
@@ -63,7 +63,7 @@ def match_phrase(
         if opened < terms:
             continue
         ranges = np.empty((cursors[0].df, 3), np.int64)
-        left = _near_all(cursors[:terms], segment, places, reach, ranges)
+        left = _near_all(cursors[:terms], segment, corpus.layout, places, reach, ranges)
         for place in range(terms):
             if not left:
                 break
@@ -91,32 +91,37 @@ def match_phrase(
 
 
 @inlined
-def _near_all(cursors: Array, segment: Record, places: Places, reach: Array, ranges: Array) -> int:
+def _near_all(cursors: Array, segment: Record, layout: Layout, places: Places, reach: Array, ranges: Array) -> int:
     """The first ranges, found without positions: around each passage of the rarest word that has every other word in
-    it, or within a match's length of it."""
+    it, or in its document within a match's length of it."""
     length = 0
     for term in range(len(reach)):
         length = max(length, reach[term, _BEFORE])
     count, passage = 0, seek(cursors[0], segment.base)
     while passage != END:
-        low, high = _start_of(places, passage) - length, _start_of(places, passage + 1) - 1
-        first, missing = _passage_at(places, passage, low, segment), -1
+        document, following = layout.document_of[passage], -1
+        opening, stop = layout.first_passage[document], layout.first_passage[document + 1]
+        first = (
+            passage
+            if passage == opening
+            else _passage_at(places, passage, _start_of(places, passage) - length, segment)
+        )
         for other in range(1, len(cursors)):
-            found = seek(cursors[other], first)
+            found = seek(cursors[other], max(first, opening))
             if found == END:
                 return count
-            if found > passage and _start_of(places, found) > high + length:
-                missing = _passage_at(places, found, _start_of(places, found) - length, segment)
+            if found >= stop:
+                following = layout.first_passage[layout.document_of[found]]
+            elif found > passage and _start_of(places, found) - length >= _start_of(places, passage + 1):
+                following = _passage_at(places, found, _start_of(places, found) - length, segment)
+            if following >= 0:
                 break
-        if missing < 0:
+        if following < 0:
+            low = max(_start_of(places, passage) - length, _start_of(places, opening))
             if not count or ranges[count - 1, _HIGH] < low:
-                ranges[count, _LOW], ranges[count, _PASSAGE], count = (
-                    max(low, _start_of(places, segment.base)),
-                    passage,
-                    count + 1,
-                )
-            ranges[count - 1, _HIGH] = high
-        passage = seek(cursors[0], max(passage + 1, missing))
+                ranges[count, _LOW], ranges[count, _PASSAGE], count = low, passage, count + 1
+            ranges[count - 1, _HIGH] = _start_of(places, passage + 1) - 1
+        passage = seek(cursors[0], max(passage + 1, following))
     return count
 
 

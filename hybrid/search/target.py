@@ -38,6 +38,8 @@ def _by_path(view: View, roots: tuple[Path, ...], name: str) -> Target | None:
     paths = [Path(os.path.realpath(each.parent), each.name) for each in (given, *(root / given for root in folders))]
     files = [file for path in paths for file in commit.files_under(path) if commit.paths[file] == os.fsencode(path)]
     files = [file for file in files if file in snapshot.files]
+    if len(set(files)) > 1 and len(roots) > 1 and snapshot.commit.paths[files[0]] != os.fsencode(paths[0]):
+        raise HybridError(f"several of the collection's folders have {name}; put the folder's name before it")
     existing = sorted((path for path in paths if os.path.lexists(path)), key=lambda path: not _root_of(path, roots))
     if not files and existing:
         return Target(split_path(str(existing[0]), roots)[1], [], _why_absent(view, existing[0], roots))

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from hybrid import HybridError, Settings
+from hybrid import Collection, HybridError, Settings
 from tests.helpers import FOUR_RECORDS, ids, indexed, records, write
 
 DAYS = ["The zebra came to the ball." if n % 7 == 3 else "Nothing much happened on that long day." for n in range(30)]
@@ -110,3 +110,12 @@ def test_the_vocabulary_groups_forms(folder, library):
     ]
     assert [word.stem for word in notes.vocabulary()] == ["driver", "drive", "ежик"]
     assert "cars" in library.neighbours("automobile")[:3]
+
+
+def test_namesakes_in_several_roots_are_told_apart(tmp_path):
+    roots = [write(tmp_path / name, {"n.md": f"word {name}"}) for name in ("one", "two")]
+    notes = Collection.define("both", roots)
+    notes.update(embed=False)
+    assert [hit.shown_path for hit in notes.similar("one/n.md", "lexical").hits] == ["two/n.md"]
+    with pytest.raises(HybridError, match="several of the collection's folders"):
+        notes.similar("n.md")
