@@ -118,7 +118,7 @@ def _near_all(cursors: Array, segment: Record, layout: Layout, places: Places, r
                 break
         if following < 0:
             low = max(_start_of(places, passage) - length, _start_of(places, opening))
-            if not count or ranges[count - 1, _HIGH] < low:
+            if not count or ranges[count - 1, _HIGH] + 1 < low:  # ranges that touch must not cut a match in two
                 ranges[count, _LOW], ranges[count, _PASSAGE], count = low, passage, count + 1
             ranges[count - 1, _HIGH] = _start_of(places, passage + 1) - 1
         passage = seek(cursors[0], max(passage + 1, following))
