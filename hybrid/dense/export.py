@@ -71,15 +71,13 @@ def export_reranker(reference: ReferenceScorer, folder: Path) -> tuple[str, floa
 def _export(
     reference: Any, output: str, inputs: Callable[[str], Inputs], agreement: Callable[[], float], folder: Path
 ) -> tuple[str, float]:
-    """The check runs on the user's own processor, since int8 arithmetic differs between instruction sets."""
     # Any architecture may come here, and tracing or running one fails in ways of its own.
     with contextlib.suppress(Exception):
         samples = [inputs(text) for text in CALIBRATION_TEXTS]
         exported = _trace(_OneText(reference, output), max(samples, key=lambda sample: sample["tokens"].size))
         reference.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_NAME), pretty=False)
         precisions: dict[str, Callable[[onnx.ModelProto], onnx.ModelProto]] = {
-            "int8": partial(quantize, samples=samples, bits=8),
-            "int7": partial(quantize, samples=samples, bits=7),  # x86 without VNNI overflows on full 8-bit weights
+            "int8": partial(quantize, samples=samples),
             "float32": lambda model: model,
         }
         for precision, convert in precisions.items():

@@ -16,7 +16,7 @@ from hybrid.locations import bundled, cache_folder
 DEFAULT_MODEL = "default"
 MANIFEST_NAME = "manifest.json"
 
-_EXPORT_VERSION = 1
+_EXPORT_VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,10 @@ Floats = NDArray[np.float32]
 Inputs = dict[str, NDArray[np.int64]]
 
 _TINY = np.float32(1e-6)
+_ZERO = 128
 
 
-def quantize(model: onnx.ModelProto, samples: list[Inputs], bits: int) -> onnx.ModelProto:
+def quantize(model: onnx.ModelProto, samples: list[Inputs]) -> onnx.ModelProto:
     graph = model.graph
     weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
     layers = [node for node in graph.node if node.op_type == "MatMul" and node.input[1] in weights]
@@ -28,7 +29,7 @@ def quantize(model: onnx.ModelProto, samples: list[Inputs], bits: int) -> onnx.M
     builder = _Builder()
     for node in graph.node:
         if node.op_type == "MatMul" and node.input[1] in weights:
-            _add_layer(builder, node, numpy_helper.to_array(weights[node.input[1]]), peaks[node.input[0]], bits)
+            _add_layer(builder, node, numpy_helper.to_array(weights[node.input[1]]), peaks[node.input[0]])
         elif node.op_type == "Gather" and node.input[0] in weights and node.input[1] == "tokens":
             _add_token_table(builder, node, numpy_helper.to_array(weights[node.input[0]]))
         else:
@@ -60,29 +61,31 @@ class _Builder:
         return self.constants[-1].name
 
 
-def _add_layer(builder: _Builder, node: onnx.NodeProto, weight: Floats, peaks: Floats, bits: int) -> None:
+def _add_layer(builder: _Builder, node: onnx.NodeProto, weight: Floats, peaks: Floats) -> None:
     smoothing = np.sqrt(np.maximum(peaks, _TINY) / np.maximum(np.abs(weight).max(axis=1), _TINY))
-    codes, scales = _to_integers(weight * smoothing[:, None], bits, axis=0)
+    codes, scales = _to_integers(weight * smoothing[:, None], axis=0)
     value = builder.add("Mul", node.input[0], 1 / smoothing)
     is_wide = weight.shape[0] > weight.shape[1]
     if is_wide:
         size = builder.add("Add", builder.add("ReduceMax", builder.add("Abs", value), axes=[-1]), np.array(_TINY))
         value = builder.add("Div", value, size)
-    value = builder.add("DynamicQuantizeMatMul", value, codes, scales.ravel(), domain="com.microsoft")
+    # Signed weights overflow, without a word and only on some texts, on x86 processors that lack VNNI.
+    shifted, zero = (codes.astype(np.int16) + _ZERO).astype(np.uint8), np.array(_ZERO, np.uint8)
+    value = builder.add("DynamicQuantizeMatMul", value, shifted, scales.ravel(), zero, domain="com.microsoft")
     if is_wide:
         builder.add("Mul", value, size)
     builder.stand_in_for(node)
 
 
 def _add_token_table(builder: _Builder, node: onnx.NodeProto, table: Floats) -> None:
-    codes, scales = _to_integers(table, 8, axis=1)
+    codes, scales = _to_integers(table, axis=1)
     rows = builder.add("Cast", builder.add("Gather", codes, "tokens"), to=onnx.TensorProto.FLOAT)
     builder.add("Mul", rows, builder.add("Gather", scales, "tokens"))
     builder.stand_in_for(node)
 
 
-def _to_integers(values: Floats, bits: int, axis: int) -> tuple[NDArray[np.int8], Floats]:
-    scales = np.maximum(np.abs(values).max(axis=axis, keepdims=True), _TINY) / np.float32(2 ** (bits - 1) - 1)
+def _to_integers(values: Floats, axis: int) -> tuple[NDArray[np.int8], Floats]:
+    scales = np.maximum(np.abs(values).max(axis=axis, keepdims=True), _TINY) / np.float32(_ZERO - 1)
     return np.rint(values / scales).astype(np.int8), scales
 
 

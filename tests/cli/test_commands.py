@@ -145,13 +145,13 @@ def test_the_query_language_on_the_command_line(cli, folder, monkeypatch):
 
 def test_why_and_its_fixes_on_the_command_line(cli, library):
     where = "--in", library.roots[0]
-    why = json.loads(cli("why", "flat tyre on the road", "cars.md", "-k", 2, "--depth", 8, "--json", *where)[1])
+    why = json.loads(cli("why", "pay the yearly fee", "emergency-fund.md", "-k", 2, "--depth", 8, "--json", *where)[1])
     assert (why["lexical"]["cause"], why["fused"]["cause"]) == ("missing_words", "outvoted")
     assert why["fixes"]
     assert why["adjustments"]
     for fix in why["fixes"] + why["adjustments"]:
         out = cli("search", fix["query"], "--depth", 8, *fix["options"], "-k", 100, "--json", *where)[1]
-        assert json.loads(out)["hits"][fix["rank"] - 1]["id"] == "money/cars.md"
+        assert json.loads(out)["hits"][fix["rank"] - 1]["id"] == "money/emergency-fund.md"
     status, out, _ = cli("why", "auto", "coverage", "-premium", "cars.md", "--shade", *where)
     assert (status, "-premium excludes it" in out, "hybrid search 'auto coverage'" in out, "cosine" in out) == (
         0,

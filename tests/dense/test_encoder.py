@@ -33,14 +33,15 @@ def test_presets_are_pinned():
     assert all(len(preset["revision"]) == 40 and preset["licence"] for preset in presets().values())
 
 
-def test_the_export_agrees_with_sentence_transformers_on_unseen_text():
+@pytest.mark.parametrize("name", ["default", "english"])
+def test_the_export_agrees_with_sentence_transformers_on_unseen_text(name):
     import torch
 
-    model = ready()
+    model = ready(name)
     texts = [path.read_text() for path in sorted(bundled("assets/library").rglob("*.md"))] + ["авто", "how to brew tea"]
     reference = ReferenceRuntime.load(model.manifest.source, 512, device="cpu", model_kwargs={"dtype": torch.float32})
-    cosines = (model.interactive_encoder().encode_documents(texts, Job()) * reference.model.encode(texts)).sum(axis=1)
-    assert model.manifest.precision
+    cosines = (model.interactive_encoder().encode_documents(texts, Job()) * reference.encode(texts, "")).sum(axis=1)
+    assert model.manifest.precision == "int8"
     assert cosines.min() >= 0.995
 
 

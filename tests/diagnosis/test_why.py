@@ -191,11 +191,11 @@ def test_every_fix_gives_the_rank_that_it_promises(library):
     cases += [
         ("auto coverage", "money/cars.md"),
         ("отпуск дни", "work/time-off.md"),
-        ("flat tyre on the road", "money/cars.md"),
+        ("pay the yearly fee", "money/emergency-fund.md"),
         ("sourdo ", "kitchen/sourdough.md"),
     ]
     for query, path in cases:
-        why = library.why(query, path, 1 + query.startswith("flat"), settings=Settings(depth=8))
+        why = library.why(query, path, 1 + query.startswith("pay"), settings=Settings(depth=8))
         for fix in (*why.fixes, *why.adjustments):
             kinds.add(fix.kind)
             assert ids(library, fix.query, "hybrid", k=1000, settings=fix.settings).index(why.id) + 1 == fix.rank

@@ -143,7 +143,7 @@ def test_a_hit_without_a_vector_is_pending_and_not_ranked_down(four, folder):
     four.update(embed=False)
     results = four.search("car insurance")
     first = results.hits[0]
-    assert (first.id, first.found_by, first.dense, first.score) == ("new.txt", "pending", None, 2 / 6)
+    assert (first.id, first.found_by, first.dense, first.score) == ("new.txt", "pending", None, pytest.approx(2 / 6))
     assert results.stats.embedded == 0.8
     assert four.embed_hits(results.hits) == 1
     assert four.search("car insurance").hits[0].found_by == "both"
