@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from hybrid.errors import HybridError, ModelUnavailableError
 from hybrid.findings import Why
-from hybrid.results import Hit, Results, Status
+from hybrid.results import Hit, Results
 from hybrid.settings import Settings
+from hybrid.state import Status
 
 if TYPE_CHECKING:
     from hybrid.collection import Collection, Reading

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import shutil
-import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import TracebackType
@@ -17,6 +16,7 @@ from hybrid.documents.walk import require_readable
 from hybrid.errors import HybridError, ModelUnavailableError, NotIndexedError
 from hybrid.evaluation.dataset import read_dataset
 from hybrid.exploring.reading import Reading
+from hybrid.findings import Analysis
 from hybrid.indexing.background import Background
 from hybrid.indexing.embedding import embed_backlog, embed_now
 from hybrid.indexing.merge import merge_segments
@@ -27,10 +27,11 @@ from hybrid.indexing.vector_upkeep import compact_vectors, update_graph
 from hybrid.indexing.warm_up import compile_kernels
 from hybrid.judge import Judge
 from hybrid.progress import Job
-from hybrid.results import Activity, Analysis, Counts, Hit, Listing, Problem, Skipped, Status
+from hybrid.results import Hit
 from hybrid.search.reader import Reader
-from hybrid.searcher import OnNotice, OnProgress
+from hybrid.searcher import Cancelled, OnNotice, OnProgress, job_until
 from hybrid.settings import DEFAULTS, Settings
+from hybrid.state import Activity, Counts, Listing, Problem, Skipped, Status
 from hybrid.store import disk, registry
 
 __all__ = ["Collection", "Reading"]
@@ -183,19 +184,19 @@ class Collection(Judge):
         if self._background:
             self._background.pause_embedding(paused)
 
-    def embed_hits(self, hits: list[Hit], cancelled: threading.Event | None = None) -> int:
+    def embed_hits(self, hits: list[Hit], cancelled: Cancelled = None) -> int:
         """Embed the pending hits of one search now, ahead of everything else. Returns how many there were."""
         with contextlib.suppress(JobOverError, ModelUnavailableError):
-            return self._embed_hits(hits, Job(cancelled=cancelled or threading.Event()))
+            return self._embed_hits(hits, job_until(cancelled))
         return 0
 
     def counts(self) -> Counts:
         """The part of `status` that is quick to tell."""
-        return healing(self._reader, self._quick_job, lambda: counts_of(self._reader, self._reader.view()))
+        return self._healing(lambda: counts_of(self._reader, self._reader.view()))
 
     def skipped(self) -> list[Skipped]:
         """The files that were left out, in whole or in part, and why."""
-        return healing(self._reader, self._quick_job, lambda: skipped_in(self._reader, self._reader.view()))
+        return self._healing(lambda: skipped_in(self._reader, self._reader.view()))
 
     def status(self) -> Status:
         return healing(self._reader, self._job(), lambda: status_of(self._reader, self._job(_CATCH_UP_SECONDS)))

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import threading
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,12 +11,10 @@ from hybrid.errors import HybridError, ModelUnavailableError
 from hybrid.exploring.facets import facets_of, overview_of, topic_facets
 from hybrid.exploring.reading import Reading, like_filter
 from hybrid.exploring.vocabulary import words_starting
-from hybrid.indexing.repair import healing
-from hybrid.progress import Job
 from hybrid.query.filters import written_filter
 from hybrid.results import Hit, Results
 from hybrid.search.likeness import find_example
-from hybrid.searcher import Cancelled, Searcher
+from hybrid.searcher import Cancelled, Searcher, job_until
 from hybrid.settings import DEFAULTS, Mode, Settings
 from hybrid.sights import Facet, Facets, Overview, VocabularyWord
 
@@ -39,7 +36,7 @@ class Explorer(Searcher):
 
     def like(self, subjects: Subject | Iterable[Subject]) -> str:
         """The query that `similar` runs, to which words and filters can be added."""
-        view, filters = healing(self._reader, self._quick_job, self._reader.view), []
+        view, filters = self._view(), []
         for each in [subjects] if isinstance(subjects, Subject) else subjects:
             if not isinstance(each, Hit) and (problem := find_example(view, os.fspath(each)).problem):
                 raise HybridError(problem)
@@ -47,11 +44,11 @@ class Explorer(Searcher):
         return " ".join(filters)
 
     def overview(self) -> Overview:
-        return healing(self._reader, self._quick_job, lambda: overview_of(self._reader.view()))
+        return self._healing(lambda: overview_of(self._reader.view()))
 
     def topics(self) -> list[Facet]:
         """The largest first. Empty until at least eight different documents have vectors."""
-        topics = healing(self._reader, self._quick_job, lambda: self._reader.topics(self._reader.view()))
+        topics = self._healing(lambda: self._reader.topics(self._reader.view()))
         return topic_facets(topics) if topics else []
 
     def facets(self, results: Results) -> Facets:
@@ -63,15 +60,12 @@ class Explorer(Searcher):
         return Reading(hit)
 
     def vocabulary(self, beginning: str = "", count: int = 100) -> list[VocabularyWord]:
-        return healing(
-            self._reader, self._quick_job, lambda: words_starting(self._reader.view().lexical, beginning, count)
-        )
+        return self._healing(lambda: words_starting(self._reader.view().lexical, beginning, count))
 
     def neighbours(self, word: str, cancelled: Cancelled = None) -> list[str]:
         """The collection's words that are closest in meaning, best first. Empty while nothing is embedded."""
-        dense = self._reader.dense(healing(self._reader, self._quick_job, self._reader.view))
+        dense = self._reader.dense(self._view())
         with contextlib.suppress(JobOverError, ModelUnavailableError):
             if dense and len(dense.embedded_passages):
-                job = Job(cancelled=cancelled or threading.Event())
-                return closest_in_meaning(dense, self._reader.model.interactive_encoder(), word, job)
+                return closest_in_meaning(dense, self._reader.model.interactive_encoder(), word, job_until(cancelled))
         return []

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from hybrid.results import PRIVATE, Analysis, Cause, Excerpt, TermScore
+from hybrid.results import PRIVATE, Cause, Excerpt, TermScore
 from hybrid.settings import Settings
 
 
@@ -101,6 +101,26 @@ class TermTrace:
     windows: int
     essential_windows: int
     """In these MaxScore took its candidates from the term. In the others it only looked candidates up."""
+
+
+@dataclass(frozen=True)
+class AnalyzedWord:
+    word: str
+    start: int
+    end: int
+    form: str
+    stem: str
+    language: str
+    is_stop_word: bool
+    is_extra: bool
+    """It takes no position: a part of a camelCase name, the whole of a dotted number, or an emoji."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    words: list[AnalyzedWord]
+    terms: list[str]
+    """What the text would be searched as."""
 
 
 @dataclass(frozen=True)

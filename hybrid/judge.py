@@ -49,7 +49,7 @@ class Judge(Explorer):
         if isinstance(subject, Hit):
             view, document = subject.origin.document_of(subject)
         else:
-            view = healing(self._reader, self._quick_job, self._reader.view)
+            view = self._view()
             document = self._document_named(view, str(subject))
         judged = judgment_of(view, query, document, grade or 0, should_win)
         with editing() as judgments:
@@ -60,7 +60,7 @@ class Judge(Explorer):
     def judgments(self, query: str | None = None) -> list[Judgment]:
         """This collection's, or those of one query."""
         roots = self._reader.index.shown_roots
-        located = healing(self._reader, self._quick_job, lambda: locate_judgments(self._reader.view(), roots))
+        located = self._healing(lambda: locate_judgments(self._reader.view(), roots))
         return [
             Judgment(
                 each.query,
@@ -88,7 +88,7 @@ class Judge(Explorer):
         from hybrid.evaluation.trec import read_qrels
 
         self.judgments()
-        view, read = healing(self._reader, self._quick_job, self._reader.view), []
+        view, read = self._view(), []
         documents = functools.cache(lambda name: self._document_named(view, name))
         for place, qrel in read_qrels(Path(path).expanduser(), Path(queries).expanduser() if queries else None):
             try:

@@ -1,11 +1,10 @@
-"""What a Collection hands back. `to_json` gives the documents that the CLI prints."""
+"""What a search hands back. `to_json` gives the documents that the CLI prints."""
 
 import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from hybrid.progress import Progress
 from hybrid.settings import Mode, Settings
 
 Span = tuple[int, int]
@@ -254,83 +253,3 @@ class Results:
     """With `compare`: the hits in this side's own order."""
     dense_hits: list[Hit] = field(default_factory=list, metadata=PRIVATE)
     origin: Any = field(repr=False, compare=False, metadata=PRIVATE)
-
-
-@dataclass(frozen=True)
-class AnalyzedWord:
-    word: str
-    start: int
-    end: int
-    form: str
-    stem: str
-    language: str
-    is_stop_word: bool
-    is_extra: bool
-    """It takes no position: a part of a camelCase name, the whole of a dotted number, or an emoji."""
-
-
-@dataclass(frozen=True)
-class Analysis:
-    words: list[AnalyzedWord]
-    terms: list[str]
-    """What the text would be searched as."""
-
-
-@dataclass(frozen=True)
-class Skipped:
-    path: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class Counts:
-    files: int
-    passages: int
-    embedded: float
-    skipped: int
-
-
-@dataclass(frozen=True)
-class Listing:
-    name: str
-    roots: list[str]
-    model: str
-    size_bytes: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Status(Listing):
-    index: str
-    files: int
-    documents: int
-    passages: int
-    embedded: float
-    precision: str
-    vector_bytes: int
-    segments: int
-    deleted_share: float
-    dictionary_terms: int
-    bytes_per_posting: float
-    pending_files: int
-    refresh_lag_seconds: float
-    """How long ago the index was last known to be current; 0 if it is now."""
-    skipped: list[Skipped]
-
-
-@dataclass(frozen=True)
-class Problem:
-    path: str
-    problem: str
-
-
-@dataclass(frozen=True)
-class Activity:
-    """What the background work is doing."""
-
-    words: Progress | None = None
-    vectors: Progress | None = None
-    paused: bool = False
-    revision: int = 0
-    """Rises when files have been added, changed or removed."""
-    words_problem: str = ""
-    vectors_problem: str = ""

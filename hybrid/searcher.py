@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from hybrid.child import JobOverError
 from hybrid.diagnosis.explain import complete, explain_hit, with_both_sides
@@ -26,7 +27,7 @@ from hybrid.results import Hit, Results
 from hybrid.saved_settings import KNOBS, with_values
 from hybrid.search.hits import HitBuilder, locate
 from hybrid.search.pipeline import Search
-from hybrid.search.reader import Reader
+from hybrid.search.reader import Reader, View
 from hybrid.search.rerank import RERANKED_HITS
 from hybrid.search.rerank import rerank as rerank_hits
 from hybrid.search.shortcut import rank_plain_words
@@ -38,6 +39,7 @@ from hybrid.store.user_files import add_line, remove_line, write_user_file
 OnProgress = Callable[[Progress], None] | None
 OnNotice = Callable[[str], None] | None
 Cancelled = threading.Event | None
+Result = TypeVar("Result")
 
 
 class Searcher:
@@ -83,7 +85,7 @@ class Searcher:
             hits = [explain_hit(hit, self._quick_job) for hit in with_both_sides(hits)] if explain else hits
             return dataclasses.replace(results, hits=hits)
 
-        return healing(self._reader, self._quick_job, work)
+        return self._healing(work)
 
     def rank(self, query: str, mode: Mode = "hybrid", k: int = 100, *, settings: Settings = DEFAULTS) -> Ranking:
         """Search's first stage: the ids and scores of the best k passages, without reading any text or file."""
@@ -98,13 +100,13 @@ class Searcher:
 
     def document_ids(self, passages: Iterable[int]) -> list[str]:
         """For passage ids that `rank` gave since the index last changed: their documents' ids, as hits have them."""
-        snapshot, roots = self._reader.view().snapshot, self._reader.index.shown_roots
+        snapshot, roots = self._view().snapshot, self._reader.index.shown_roots
         return [snapshot.passage(each).document_id or locate(snapshot, each, roots)[1] for each in map(int, passages)]
 
     def explain(self, hit: Hit, cancelled: Cancelled = None) -> Hit:
         """The hit with its word pairs; and on a side that did not return it, its true rank and the cause."""
         with contextlib.suppress(JobOverError, ModelUnavailableError):
-            return explain_hit(hit, _until(cancelled))
+            return explain_hit(hit, job_until(cancelled))
         return hit
 
     def rerank(self, results: Results, cancelled: Cancelled = None, on_progress: OnProgress = None) -> Results:
@@ -121,7 +123,7 @@ class Searcher:
     def complete(self, results: Results, cancelled: Cancelled = None, *, causes: bool = False) -> Results:
         """The results with every hit's true rank on a side that did not return it and, if asked, its `miss`."""
         with contextlib.suppress(JobOverError):
-            return complete(results, causes, _until(cancelled))
+            return complete(results, causes, job_until(cancelled))
         return results
 
     def why(
@@ -142,12 +144,12 @@ class Searcher:
             found = diagnose(search, find_target(search.view, self._reader.index.shown_roots, os.fspath(file)), k)
             return self.try_fixes(found) if fixes else found
 
-        return healing(self._reader, self._quick_job, work)
+        return self._healing(work)
 
     def try_fixes(self, why: Why, cancelled: Cancelled = None) -> Why:
         """The second half of `why`: runs the changes that may lift the document, and lists those that do."""
         with contextlib.suppress(JobOverError):
-            return with_fixes(why, _until(cancelled))
+            return with_fixes(why, job_until(cancelled))
         return why
 
     def shade(self, subject: Hit | Why, cancelled: Cancelled = None) -> Shading | None:
@@ -155,7 +157,7 @@ class Searcher:
         builder = subject.origin.builder if isinstance(subject.origin, Case) else subject.origin
         side = subject.dense if isinstance(subject, Hit) else subject.dense.passage
         with contextlib.suppress(JobOverError, ModelUnavailableError):
-            return shade(builder.search, side.passage, _until(cancelled)) if side else None
+            return shade(builder.search, side.passage, job_until(cancelled)) if side else None
         return None
 
     def term_strips(self, results: Results, bins: int = 60) -> list[TermStrip]:
@@ -165,7 +167,7 @@ class Searcher:
     def closest_words(self, results: Results, strips: list[TermStrip], cancelled: Cancelled = None) -> list[TermStrip]:
         """The strips, with the collection's closest words for the terms that match nothing."""
         with contextlib.suppress(JobOverError):
-            return [with_closest_words(results.origin.search, strip, _until(cancelled)) for strip in strips]
+            return [with_closest_words(results.origin.search, strip, job_until(cancelled)) for strip in strips]
         return strips
 
     def trace(self, results: Results) -> Trace:
@@ -173,11 +175,11 @@ class Searcher:
 
     def average_length(self) -> float:
         """Of a passage, in words."""
-        return self._reader.view().lexical.average_length
+        return self._view().lexical.average_length
 
     def paths(self) -> list[str]:
         """Of all files that the index knows, skipped ones included."""
-        snapshot = self._reader.view().snapshot
+        snapshot = self._view().snapshot
         return [os.fsdecode(snapshot.commit.paths[file]) for file in snapshot.files]
 
     def try_synonym(self, rule: str, queries: Iterable[str], *, settings: Settings = DEFAULTS) -> list[QueryChange]:
@@ -204,12 +206,18 @@ class Searcher:
         """
         write_user_file(settings_file(), with_values({name: getattr(settings, name) for name in KNOBS}, collection))
 
+    def _healing(self, action: Callable[[], Result]) -> Result:
+        return healing(self._reader, self._quick_job, action)
+
+    def _view(self) -> View:
+        return self._healing(self._reader.view)
+
     def _job(self, seconds: float | None = None) -> Job:
         job = Job(self._on_progress, self._on_notice)
         return job if seconds is None else dataclasses.replace(job, deadline=time.monotonic() + seconds)
 
 
-def _until(cancelled: Cancelled) -> Job:
+def job_until(cancelled: Cancelled) -> Job:
     return Job(cancelled=cancelled or threading.Event())
 
 

@@ -1,13 +1,13 @@
 """The commands and their options."""
 
 import argparse
-import dataclasses
 import re
 from typing import NoReturn
 
+from hybrid.cli.ranking_options import add_settings, unspaced
 from hybrid.errors import HybridError
-from hybrid.saved_settings import THEMES, saved_settings
-from hybrid.settings import DEFAULTS, FUSIONS, MODES, SCORERS, Settings, option_for
+from hybrid.saved_settings import THEMES
+from hybrid.settings import MODES
 
 _EXAMPLES = """examples:
   hybrid ~/notes                            search as you type; the same as `hybrid ui ~/notes`
@@ -74,7 +74,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     ui.add_argument("--model", metavar="NAME", help=_MODEL_HELP)
     ui.add_argument("--theme", choices=THEMES)
     ui.add_argument("--pick", action="store_true", help="Enter prints the chosen path and quits")
-    _add_settings(ui)
+    add_settings(ui)
 
     index = command("index", "index a folder; returns when both sides are complete", reports=True)
     index.add_argument("paths", nargs="*", metavar="PATH", help="a folder (default: here) or a collection")
@@ -103,14 +103,14 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
         each.add_argument("--rerank", action="store_true", help="reorder the first twenty hits with a cross-encoder")
         each.add_argument("--trace", action="store_true", help="show where the terms occur, and what the engine did")
         each.add_argument("--no-refresh", action="store_true", help="do not look for changed files first")
-        _add_settings(each)
+        add_settings(each)
 
     why = command("why", "say why a file ranks where it does, and what would find it", reads_index=True, reports=True)
     why.add_argument("query", nargs="*", metavar="QUERY FILE", help="the query, then a path or a record's id")
     why.add_argument("-k", type=int, default=10, metavar="N", help="how many hits count as found (default: 10)")
     why.add_argument("--shade", action="store_true", help="mark the words that carried its vector score")
     why.add_argument("--no-refresh", action="store_true", help="do not look for changed files first")
-    _add_settings(why)
+    add_settings(why)
 
     analyze = command("analyze", "show each step of turning a text into terms", reports=True)
     analyze.add_argument("text", nargs="+", metavar="TEXT")
@@ -130,7 +130,7 @@ def build_parser() -> tuple[argparse.ArgumentParser, dict[str, argparse.Argument
     )
     evaluate.add_argument("--misses", action="store_true", help="say which side missed each relevant document, and why")
     evaluate.add_argument("--runs", metavar="DIR", help="write lexical.trec, dense.trec and hybrid.trec here")
-    _add_settings(evaluate)
+    add_settings(evaluate)
     tune.add_argument("--dry-run", action="store_true", help="save nothing; with a dataset, nothing ever is")
 
     judge = command("judge", "grade a file for a query, or list your judgments", reads_index=True, reports=True)
@@ -175,78 +175,6 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     )
     if parsed.query and any(each.startswith("--") for each in unknown):
         commands[arguments[0]].error(f"unrecognized arguments: {' '.join(unknown)}")
-    parsed.query = [_unspaced(each) for each in (*parsed.query, *unknown)]
-    vars(parsed).update({name: _unspaced(value) for name, value in vars(parsed).items() if isinstance(value, str)})
+    parsed.query = [unspaced(each) for each in (*parsed.query, *unknown)]
+    vars(parsed).update({name: unspaced(value) for name, value in vars(parsed).items() if isinstance(value, str)})
     return parsed
-
-
-def settings_of(arguments: argparse.Namespace, collection: str | None) -> Settings:
-    """The user's saved settings for a name or a folder, with what the options change."""
-    given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(Settings)}
-    given["extra_synonyms"] = tuple(map(_unspaced, given["extra_synonyms"] or ()))
-    return dataclasses.replace(
-        saved_settings(collection), **{name: value for name, value in given.items() if value is not None}
-    )
-
-
-def repeated_options(arguments: argparse.Namespace) -> list[str]:
-    """Those that another command needs, to search the same collection in the same way."""
-    options = ["--in", arguments.target] if arguments.target else []
-    for name in (field.name for field in dataclasses.fields(Settings)):
-        value = getattr(arguments, name)
-        for each in value if isinstance(value, list) else [] if value is None else [value]:
-            options += option_for(name, _unspaced(each) if isinstance(each, str) else each)
-    return options
-
-
-def _unspaced(argument: str) -> str:
-    return argument[1:] if argument.startswith(" -") else argument
-
-
-def _add_settings(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("ranking", "settings.toml in the data folder may change the defaults")
-    group.add_argument(
-        "--all-words", action=argparse.BooleanOptionalAction, help="match by words only documents that hold every word"
-    )
-    group.add_argument(
-        "--typos", action=argparse.BooleanOptionalAction, help="correct words that the index lacks (default: yes)"
-    )
-    group.add_argument(
-        "--synonym", dest="extra_synonyms", action="append", metavar="RULE", help="one more rule, for this search"
-    )
-    group.add_argument(
-        "--synonyms", metavar="FILE", help="rules in Solr's format (default: synonyms.txt in the data folder)"
-    )
-    group.add_argument(
-        "--collapse", action=argparse.BooleanOptionalAction, help="list identical files as one hit (default: yes)"
-    )
-    group.add_argument("--scorer", choices=SCORERS, help="bm25 and tfidf have no fields or bonuses")
-    group.add_argument(
-        "--reranker",
-        metavar="NAME",
-        help="default, english, a cross-encoder's name, or a folder",
-    )
-    group.add_argument("--fusion", choices=FUSIONS, help="reciprocal ranks (default), or a sum of normalised scores")
-    group.add_argument(
-        "--adaptive", action=argparse.BooleanOptionalAction, help="trust the surer side more (default: yes)"
-    )
-    group.add_argument(
-        "--log", action=argparse.BooleanOptionalAction, help="write to the local query log (default: yes)"
-    )
-    for name, kind, meaning in (
-        ("k1", float, "how slowly BM25 stops rewarding repeats"),
-        ("b", float, "how much BM25 holds length against a passage"),
-        ("form_share", float, "the part of a Russian word's score that only its typed form earns"),
-        ("title_weight", float, "what a word of the title is worth"),
-        ("heading_weight", float, "what a word of a heading is worth"),
-        ("name_weight", float, "what a word of the file's name is worth"),
-        ("proximity", float, "the most that words standing together add, as a share"),
-        ("kin_weight", float, "what a derivative of a Russian word is worth"),
-        ("rrf_constant", float, "added to each rank in the fusion"),
-        ("lexical_weight", float, "the weight of words in the fusion"),
-        ("dense_weight", float, "the weight of meaning in the fusion"),
-        ("depth", int, "documents that each side hands to the fusion"),
-    ):
-        default = getattr(DEFAULTS, name)
-        flag = f"--{name.replace('_', '-')}"
-        group.add_argument(flag, type=kind, metavar="N", help=f"{meaning} (default: {default})")

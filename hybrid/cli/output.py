@@ -18,16 +18,19 @@ from hybrid.display.hit_text import (
     copies_text,
     fused_score,
     fusion_name,
+    glyph_of,
     name_of,
     own_place,
     place_of,
     scorer_name,
     snippet,
 )
-from hybrid.display.palette import GLYPHS, TERMINAL
+from hybrid.display.palette import TERMINAL
 from hybrid.display.remarks import matches_text, move_text, work_text
 from hybrid.display.words import counted, fraction, number, one_line, percent, short_path, size
-from hybrid.results import Analysis, Counts, Hit, Listing, Problem, Results, Status, to_json
+from hybrid.findings import Analysis
+from hybrid.results import Hit, Results, to_json
+from hybrid.state import Counts, Listing, Problem, Status
 
 _SNIPPET_LENGTH = 200
 _SKIPPED_SHOWN = 10
@@ -66,11 +69,10 @@ def print_hits(results: Results, explain: bool) -> None:
         return
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 120)
     for hit in results.hits:
-        glyph = (GLYPHS[hit.found_by], TERMINAL.of(hit.found_by))
         console.print(
             Text.assemble(
                 f"{hit.rank:>2} ",
-                glyph,
+                glyph_of(hit, TERMINAL),
                 " ",
                 (place_of(hit), "bold"),
                 "  ",

@@ -4,10 +4,10 @@ from argparse import Namespace
 from typing import Any
 
 import hybrid
-from hybrid.cli.arguments import settings_of
 from hybrid.cli.messages import Messages
 from hybrid.cli.opening import open_indexed, place_of
 from hybrid.cli.output import print_json
+from hybrid.cli.ranking_options import settings_of
 from hybrid.display.miss_text import miss_groups, miss_summary
 from hybrid.display.words import counted, one_line, percent
 from hybrid.errors import HybridError

@@ -1,8 +1,8 @@
 """Shows each step that the analyzer takes with a text."""
 
+from hybrid.findings import Analysis, AnalyzedWord
 from hybrid.query.parser import parse
 from hybrid.query.tree import All, Condition, Either, Filter, Not, Query, field_prefix
-from hybrid.results import Analysis, AnalyzedWord
 from hybrid.text.analyzer import analyze, is_russian
 from hybrid.text.stop_words import STOP_WORDS
 

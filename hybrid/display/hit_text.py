@@ -4,7 +4,7 @@ import re
 
 from rich.text import Text
 
-from hybrid.display.palette import Palette
+from hybrid.display.palette import GLYPHS, Palette
 from hybrid.display.words import fraction, number, one_line, printable
 from hybrid.results import Excerpt, Hit, Results, TermScore
 from hybrid.settings import Settings
@@ -21,6 +21,13 @@ def name_of(hit: Hit) -> str:
     """Title and headings; failing a title, the record's id or the file's name."""
     title = hit.title or (hit.id if hit.is_record else hit.file.name)
     return one_line(f"{title} › {hit.headings}" if hit.headings else title)
+
+
+def glyph_of(hit: Hit, palette: Palette) -> Text:
+    """A hit that only passes a filter was found by neither side."""
+    if hit.lexical and not (hit.lexical.score or hit.dense):
+        return Text("·", palette.muted)
+    return Text(GLYPHS[hit.found_by], palette.of(hit.found_by))
 
 
 def scorer_name(settings: Settings) -> str:

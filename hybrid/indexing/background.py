@@ -19,8 +19,8 @@ from hybrid.indexing.repair import healing
 from hybrid.indexing.vector_upkeep import compact_vectors, update_graph
 from hybrid.progress import Job
 from hybrid.query.spelling import load_dictionaries
-from hybrid.results import Activity
 from hybrid.search.reader import Reader
+from hybrid.state import Activity
 from hybrid.store.catalog import CATALOG_NAME
 
 _MAX_SINGLE_PATHS = 200  # beyond this, one walk of everything is cheaper

@@ -13,8 +13,8 @@ from hybrid.errors import DamagedFileError, HybridError
 from hybrid.indexing.batch import Batch, SegmentBuilder
 from hybrid.indexing.refresh import refresh
 from hybrid.progress import Job
-from hybrid.results import Problem
 from hybrid.search.reader import OutdatedIndexError, Reader, is_outdated
+from hybrid.state import Problem
 from hybrid.store import disk
 from hybrid.store.catalog import Catalog, Commit
 from hybrid.store.paged_file import BadPageError

@@ -5,9 +5,9 @@ import os
 from hybrid.errors import HybridError
 from hybrid.indexing.changes import find_changes
 from hybrid.progress import Job
-from hybrid.results import Counts, Listing, Skipped, Status
 from hybrid.search.filtering import split_path
 from hybrid.search.reader import Reader, View
+from hybrid.state import Counts, Listing, Skipped, Status
 from hybrid.store.registry import IndexFolder
 
 

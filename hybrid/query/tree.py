@@ -86,6 +86,14 @@ class Not:
 Condition = Word | Phrase | Filter | All | Either | Not
 
 
+def alternatives_in(condition: Condition, is_one: bool = False) -> set[Term]:
+    """The terms that stand under an OR."""
+    if isinstance(condition, All | Either):
+        is_one |= isinstance(condition, Either)
+        return {term for part in condition.parts for term in alternatives_in(part, is_one)}
+    return {condition} if is_one and isinstance(condition, Word | Phrase) else set()
+
+
 class Constraint(NamedTuple):
     """A part of the query that a document must meet, for either side."""
 

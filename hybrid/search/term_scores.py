@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hybrid.lexical.fields import headings_text
 from hybrid.lexical.lookup import Member, term_count
-from hybrid.query.tree import BODY, FIELD_NAMES, KEY, Term, field_prefix
+from hybrid.query.tree import BODY, FIELD_NAMES, KEY, Term, alternatives_in, field_prefix
 from hybrid.results import QueryTerm, Span, TermScore
 from hybrid.search.highlights import Occurrences, joined
 from hybrid.search.pipeline import Search
@@ -43,6 +43,7 @@ class TermScores:
 
     def query_terms(self) -> list[QueryTerm]:
         plan, optional = self._search.plan, {*self._search.query.optional, *self._search.query.favoured}
+        optional.update(*(alternatives_in(each.condition) for each in plan.query.constraints))
         terms = []
         for term, clause, df in zip(plan.terms, plan.clauses, plan.frequencies, strict=True):
             also = [

@@ -17,10 +17,11 @@ from hybrid.display.remarks import WEAK, corrections_text, matches_text, work_te
 from hybrid.display.words import counted, one_line, percent
 from hybrid.findings import TermStrip
 from hybrid.progress import Progress
-from hybrid.results import Activity, Counts, Results
-from hybrid.tui.engine import Request
+from hybrid.results import Results
+from hybrid.state import Activity, Counts
 from hybrid.tui.keys import KEYS
 from hybrid.tui.lines import Lines
+from hybrid.tui.messages import Request
 from hybrid.tui.themes import palette_of
 
 _MAX_TITLE = 20

@@ -4,7 +4,6 @@ import contextlib
 import gc
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -13,13 +12,23 @@ from textual.message import Message
 import hybrid
 from hybrid.display.words import short_path
 from hybrid.errors import describe
-from hybrid.findings import Shading, TermStrip
-from hybrid.progress import Progress
-from hybrid.results import Activity, Counts, FoundBy, Hit, Results, Skipped
-from hybrid.settings import Mode, Settings
+from hybrid.results import Hit
+from hybrid.state import Activity
 from hybrid.tui.latest import LatestOnly
+from hybrid.tui.messages import (
+    ActivityChanged,
+    Answered,
+    Explained,
+    HitsEmbedded,
+    Inspected,
+    Noticed,
+    Opened,
+    OpenFailed,
+    Request,
+    Reranking,
+    SkippedListed,
+)
 
-FIRST_HITS = 20  # more are asked for as the selection nears the last
 _URGENT_HITS = 20
 _REFINE_PAUSE_SECONDS = 0.25  # the next key would make the work useless
 
@@ -33,77 +42,6 @@ class Launch(NamedTuple):
     embed: bool = True
     pick: bool = False
     """Enter ends the app with the chosen file, and opens nothing."""
-
-
-class Request(NamedTuple):
-    query: str
-    mode: Mode
-    settings: Settings
-    compare: bool = False
-    inside: Hit | None = None
-    rerank: bool = False
-    only: FoundBy | None = None
-    """With `compare`: list just the hits that this side found alone."""
-    strip_bins: int = 0
-    hits: int = FIRST_HITS
-
-
-@dataclass
-class Opened(Message):
-    title: str
-
-
-@dataclass
-class OpenFailed(Message):
-    reason: str
-
-
-@dataclass
-class ActivityChanged(Message):
-    activity: Activity
-
-
-@dataclass
-class Answered(Message):
-    request: Request
-    results: Results | None
-    """None for an empty query."""
-    counts: Counts
-    strips: list[TermStrip]
-    is_refined: bool = False
-
-
-@dataclass
-class Inspected(Message):
-    show: Callable[[], object]
-    superseded: threading.Event
-
-
-@dataclass
-class Reranking(Message):
-    progress: Progress | None
-    """None once it has failed."""
-
-
-@dataclass
-class Explained(Message):
-    original: Hit
-    hit: Hit
-    shading: Shading | None = None
-
-
-@dataclass
-class SkippedListed(Message):
-    skipped: list[Skipped]
-
-
-class HitsEmbedded(Message):
-    pass
-
-
-@dataclass
-class Noticed(Message):
-    text: str
 
 
 class Engine:

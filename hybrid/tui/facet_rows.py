@@ -4,8 +4,8 @@ from rich.text import Text
 
 from hybrid.display.palette import Palette
 from hybrid.display.words import counted, one_line
-from hybrid.results import Counts
 from hybrid.sights import Facet, Facets, Overview
+from hybrid.state import Counts
 from hybrid.tui.help import motto
 from hybrid.tui.menu import Row
 

@@ -9,8 +9,9 @@ from textual.app import App
 
 import hybrid
 from hybrid.display.words import one_line
-from hybrid.results import Counts, Hit, Results
+from hybrid.results import Hit, Results
 from hybrid.sights import Facet, Facets, Overview
+from hybrid.state import Counts
 from hybrid.tui.engine import Engine, Found
 from hybrid.tui.facet_rows import facet_rows, overview_rows
 from hybrid.tui.keys import KEYS, listed

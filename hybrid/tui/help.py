@@ -13,7 +13,8 @@ from textual.widgets import Static
 from hybrid.display.palette import GLYPHS, Palette
 from hybrid.display.remarks import dropped
 from hybrid.display.words import one_line
-from hybrid.results import Counts, FoundBy, Results, Skipped
+from hybrid.results import FoundBy, Results
+from hybrid.state import Counts, Skipped
 from hybrid.tui.keys import listed
 
 _MAX_REASONS, _MAX_PATHS = 100, 20
@@ -42,10 +43,12 @@ class TextScreen(ModalScreen[None]):
 
 
 def keys_text(bindings: list[BindingType], palette: Palette) -> Text:
-    keys = Text("\n").join(
-        Text.assemble((f"{each.key_display:<12}", "bold"), each.description) for each in listed(bindings)
-    )
-    return Text("\n\n").join([keys, _guide(palette)])
+    return Text("\n\n").join([_key_lines(bindings), _guide(palette)])
+
+
+def reader_help(bindings: list[BindingType], palette: Palette) -> Text:
+    marks = ("█", palette.words), " matches by words, ", ("▒", palette.meaning), " closest in meaning, › in sight"
+    return Text.assemble(_key_lines(bindings), "\n\nThe strip at the right is the whole document:\n", *marks)
 
 
 def skipped_text(skipped: list[Skipped], palette: Palette) -> Text:
@@ -94,6 +97,12 @@ def nothing_found(results: Results, only: FoundBy | None, palette: Palette) -> T
     elif results.mode == "lexical" and not results.dead_ends:
         reasons.append("F4 searches by meaning too.")
     return Text.assemble("Nothing found.", *((f"\n{reason}", palette.muted) for reason in reasons))
+
+
+def _key_lines(bindings: list[BindingType]) -> Text:
+    return Text("\n").join(
+        Text.assemble((f"{each.key_display:<12}", "bold"), each.description) for each in listed(bindings)
+    )
 
 
 def _guide(palette: Palette) -> Text:

@@ -17,10 +17,11 @@ from hybrid.errors import HybridError, describe
 from hybrid.findings import Fix, Trace
 from hybrid.results import Hit, Results
 from hybrid.settings import Settings
-from hybrid.tui.engine import Engine, Request
+from hybrid.tui.engine import Engine
 from hybrid.tui.feedback import Feedback
 from hybrid.tui.help import TextScreen
 from hybrid.tui.knobs import KnobsPanel
+from hybrid.tui.messages import Request
 from hybrid.tui.miss_screen import MissScreen
 from hybrid.tui.picker import FilePicker
 from hybrid.tui.themes import palette_of

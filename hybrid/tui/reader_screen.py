@@ -12,31 +12,33 @@ from textual.screen import ModalScreen
 from hybrid.display.hit_text import name_of, place_of
 from hybrid.results import Hit
 from hybrid.tui.document_view import DocumentView
+from hybrid.tui.help import TextScreen, reader_help
 from hybrid.tui.lines import Lines
 from hybrid.tui.themes import palette_of
 
 if TYPE_CHECKING:
     from hybrid import Reading
 
-_KEYS = "Tab next match  Enter open  ^E similar  Alt+V copy  Esc back"
+_KEYS = "Tab next match  Enter open  ^E similar  Esc back  F1 help"
 
 
 class ReaderScreen(ModalScreen[str | None]):
     """Gives a query, if the user asks for more like a passage."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,ctrl+d,ctrl+в", "dismiss(None)"),
-        Binding("down,ctrl+n,ctrl+т", "lines(1)"),
+        Binding("down,ctrl+n,ctrl+т", "lines(1)", "a line", key_display="↓ ↑"),
         Binding("up,ctrl+p,ctrl+з", "lines(-1)"),
-        Binding("pagedown,space", "pages(1)"),
+        Binding("pagedown,space", "pages(1)", "a page", key_display="PgDn PgUp"),
         Binding("pageup", "pages(-1)"),
-        Binding("home", "end(0)"),
+        Binding("home", "end(0)", "the start or the end", key_display="Home End"),
         Binding("end", "end(1)"),
-        Binding("tab,right", "jump(1)"),
-        Binding("shift+tab,left", "jump(-1)"),
-        Binding("enter", "open"),
-        Binding("ctrl+e,ctrl+у", "like"),
-        Binding("alt+v,alt+м", "copy"),
+        Binding("tab,right", "jump(1)", "the next match", key_display="Tab →"),
+        Binding("shift+tab,left", "jump(-1)", "the match before", key_display="Shift+Tab ←"),
+        Binding("enter", "open", "open the file here", key_display="Enter"),
+        Binding("ctrl+e,ctrl+у", "like", "more like this passage", key_display="Ctrl+E"),
+        Binding("alt+v,alt+м", "copy", "copy the passage", key_display="Alt+V"),
+        Binding("f1,ctrl+k,ctrl+л", "help"),
+        Binding("escape,ctrl+d,ctrl+в", "dismiss(None)", "back to the hits", key_display="Esc"),
     ]
 
     def __init__(self, reading: "Reading", open_hit: Callable[[Hit], None], copy: Callable[[str, str], None]) -> None:
@@ -79,6 +81,9 @@ class ReaderScreen(ModalScreen[str | None]):
 
     def action_copy(self) -> None:
         self._copy(self._here().text, "the passage")
+
+    def action_help(self) -> None:
+        self.app.push_screen(TextScreen("Keys of the reader", reader_help(self.BINDINGS, palette_of(self))))
 
     def _here(self) -> Hit:
         reading = self._view.reading

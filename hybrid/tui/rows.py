@@ -2,7 +2,16 @@
 
 from rich.text import Text
 
-from hybrid.display.hit_text import copies_text, fused_score, fusion_name, name_of, own_place, scorer_name, snippet
+from hybrid.display.hit_text import (
+    copies_text,
+    fused_score,
+    fusion_name,
+    glyph_of,
+    name_of,
+    own_place,
+    scorer_name,
+    snippet,
+)
 from hybrid.display.palette import GLYPHS, Palette
 from hybrid.display.remarks import move_text
 from hybrid.display.words import fraction, number, one_line
@@ -31,7 +40,7 @@ def main_row(
 ) -> list[Text]:
     first = Text.assemble(
         (f"{hit.rank:>2} " if hit.rank else " – ", palette.muted),
-        _glyph(hit, palette),
+        glyph_of(hit, palette),
         f" {fused_score(hit) if mode == 'hybrid' else '':>5}",
         _side(hit.lexical, 12, palette.words, palette),
         (f"{'pending':>10}", palette.muted)
@@ -58,7 +67,7 @@ def side_row(hit: Hit, palette: Palette, width: int, mode: Mode) -> list[Text]:
     return [
         Text.assemble(
             (f"{rank:>2} ", palette.muted),
-            _glyph(hit, palette),
+            glyph_of(hit, palette),
             " ",
             score,
             " ",
@@ -93,10 +102,6 @@ def _move(hit: Hit, palette: Palette, before: dict[object, int] | None = None) -
         f"{move:<4}" if hit.reranked or before is not None else "",
         {"↑": palette.both, "↓": palette.problem}.get(move[:1], palette.muted),
     )
-
-
-def _glyph(hit: Hit, palette: Palette) -> Text:
-    return Text(GLYPHS[hit.found_by], palette.of(hit.found_by))
 
 
 def _side(side: LexicalSide | DenseSide | None, width: int, colour: str, palette: Palette) -> Text:

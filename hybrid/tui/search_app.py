@@ -15,9 +15,10 @@ from textual.widgets import Input, Static
 from hybrid.display.words import one_line
 from hybrid.errors import HybridError, describe
 from hybrid.findings import TermStrip
-from hybrid.results import Activity, Counts, Hit, Results
+from hybrid.results import Hit, Results
 from hybrid.settings import DEFAULTS, Settings
-from hybrid.tui import engine
+from hybrid.state import Activity, Counts
+from hybrid.tui import engine, messages
 from hybrid.tui.bars import QueryBar, StatusBar
 from hybrid.tui.facet_rows import SKIPPED
 from hybrid.tui.feedback import Feedback
@@ -59,7 +60,7 @@ class SearchApp(App[str]):
         for each in THEMES.values():
             self.register_theme(each)
         self.theme = THEMES[theme].name
-        self.request = engine.Request("", "hybrid" if launch.embed else "lexical", settings)
+        self.request = messages.Request("", "hybrid" if launch.embed else "lexical", settings)
         self.results: Results | None = None
         self.selected: Hit | None = None
         self.counts: Counts | None = None
@@ -69,7 +70,7 @@ class SearchApp(App[str]):
         self._feedback, self._guide = Feedback(self._engine, self.redraw), Guide(self, self, self._engine, examples)
         self._settle_timer: Timer | None = None
         self._inspector = Inspector(self, self._engine, self._feedback, self._search_with)
-        self._answered: engine.Request | None = None
+        self._answered: messages.Request | None = None
         self._strips: list[TermStrip] = []
         self._is_refined = self._shades = False
         self._user_moved = self._open_when_answered = False
@@ -144,7 +145,7 @@ class SearchApp(App[str]):
         settings = self.request.settings
         if self._declined and not any(typed in event.value for typed in self._declined):
             settings, self._declined = dataclasses.replace(settings, typos=True), []
-        hits = self.request.hits if self._returning_to else max(engine.FIRST_HITS, self.size.height // 2)
+        hits = self.request.hits if self._returning_to else max(messages.FIRST_HITS, self.size.height // 2)
         self._ask(self.request._replace(query=event.value, settings=settings, hits=hits))
 
     def on_input_submitted(self) -> None:
@@ -168,19 +169,19 @@ class SearchApp(App[str]):
         if event.twice:
             self.action_open()
 
-    def on_opened(self, event: engine.Opened) -> None:
+    def on_opened(self, event: messages.Opened) -> None:
         self._query_bar.title = event.title
         self._feedback.load()
         self._guide.load_history()
         self._engine.search(self.request)
 
-    def on_open_failed(self, event: engine.OpenFailed) -> None:
+    def on_open_failed(self, event: messages.OpenFailed) -> None:
         self.exit(event.reason)
 
-    def on_noticed(self, event: engine.Noticed) -> None:
+    def on_noticed(self, event: messages.Noticed) -> None:
         self.notify(one_line(event.text), severity="warning", markup=False)
 
-    def on_activity_changed(self, event: engine.ActivityChanged) -> None:
+    def on_activity_changed(self, event: messages.ActivityChanged) -> None:
         before, self.activity = self.activity, event.activity
         self._status_bar.show(self.counts, self.activity)
         only_vectors = before.vectors and self.activity.vectors and before.revision == self.activity.revision
@@ -189,7 +190,7 @@ class SearchApp(App[str]):
     def on_hits_embedded(self) -> None:
         self._engine.search(self.request)
 
-    def on_answered(self, event: engine.Answered) -> None:
+    def on_answered(self, event: messages.Answered) -> None:
         """Answers come in the order of their requests, so even one that is behind the typing is news."""
         is_update = event.request == self._answered
         if event.is_refined and not (is_update and event.request == self.request):
@@ -225,17 +226,17 @@ class SearchApp(App[str]):
             else:
                 self._search_again_in(_SETTLE_SECONDS)
 
-    def on_reranking(self, event: engine.Reranking) -> None:
+    def on_reranking(self, event: messages.Reranking) -> None:
         if event.progress is None:
             self._ask(self.request._replace(rerank=False))
         elif self.request.rerank:
             self._query_bar.show_progress(event.progress)
 
-    def on_explained(self, event: engine.Explained) -> None:
+    def on_explained(self, event: messages.Explained) -> None:
         if event.original is self.selected and self.results:
             self._preview.show(event.hit, self.results, event.shading)
 
-    def on_inspected(self, event: engine.Inspected) -> None:
+    def on_inspected(self, event: messages.Inspected) -> None:
         if not event.superseded.is_set():
             event.show()
 
@@ -254,7 +255,7 @@ class SearchApp(App[str]):
     def action_skipped(self) -> None:
         self._engine.list_skipped()
 
-    def on_skipped_listed(self, event: engine.SkippedListed) -> None:
+    def on_skipped_listed(self, event: messages.SkippedListed) -> None:
         self.push_screen(TextScreen("Skipped files", skipped_text(event.skipped, palette_of(self))))
 
     def action_open(self) -> None:
@@ -276,7 +277,7 @@ class SearchApp(App[str]):
         self._ask(self.request._replace(query=query, settings=settings, inside=None))
         self._query_bar.replace_query(query)
 
-    def _ask(self, request: engine.Request) -> None:
+    def _ask(self, request: messages.Request) -> None:
         self.request = request
         self._engine.search(request)
 

@@ -16,7 +16,8 @@ from hybrid.display.hit_text import snippet
 from hybrid.display.why_text import SIDE_WIDTH, all_fixes, fix_line, shaded, shading_summary, verdict_lines
 from hybrid.display.words import one_line
 from hybrid.findings import Fix, QueryChange, Shading, Why
-from hybrid.tui.engine import Engine, Request
+from hybrid.tui.engine import Engine
+from hybrid.tui.messages import Request
 from hybrid.tui.passage_lines import wrapped
 from hybrid.tui.themes import palette_of
 

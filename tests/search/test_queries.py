@@ -194,3 +194,9 @@ def test_matches_are_counted_exactly_up_to_ten_thousand(folder):
         Matches(9994, True),
         Matches(10_000, False),
     ]
+
+
+def test_only_what_every_hit_must_hold_is_shown_as_required(folder):
+    collection = indexed(folder, {"a.txt": "apple pear plum fig"})
+    terms = collection.search('+apple (pear OR "plum fig") fig', "lexical").query_terms
+    assert [each.word for each in terms if each.required] == ["apple"]
