@@ -16,5 +16,5 @@ def print_completion(arguments: Namespace, _: object) -> int:
             action.complete = shtab.FILE  # type: ignore[attr-defined]
     script = shtab.complete(parser, arguments.shell)
     # `hybrid FOLDER` names no command, so where none matches, bash's own completion of paths takes over.
-    print(script.replace("complete -o filenames -F", "complete -o filenames -o default -F"))
+    print(script.replace("\ncomplete -o ", "\ncomplete -o default -o "))
     return 0

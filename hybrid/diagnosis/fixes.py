@@ -64,6 +64,8 @@ def _try(proposal: _Proposal, evidence: Evidence) -> Fix | None:
     original, document = evidence.search, evidence.document
     if not proposal.query.strip() or len(proposal.query) > MAX_QUERY_LENGTH:
         return None
+    if original.text[-1:].isspace() and not proposal.query[-1].isspace():  # or its last word would be a prefix again
+        proposal = proposal._replace(query=f"{proposal.query} ")
     settings = replace(original.settings, **proposal.changes)
     search = Search(
         original.reader,

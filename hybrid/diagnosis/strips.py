@@ -23,10 +23,12 @@ _MIN_CLOSENESS = 0.3
 
 
 def term_strips(search: Search, results: Results, bins: int) -> list[TermStrip]:
+    """The word being typed counts with its completions, and ends in an ellipsis."""
     lexical = search.view.lexical
+    unfinished = search.query.unfinished.form if search.query.unfinished and results.completions else None
     counts, _ = lexical.spread(search.plan.clauses[:MAX_STRIPS], search.settings, bins)
     return [
-        TermStrip(term.written, term.df, lexical.idf(term.df), row)
+        TermStrip(term.written + "…" * (term.word == unfinished), term.df, lexical.idf(term.df), row)
         for term, row in zip(results.query_terms[:MAX_STRIPS], counts.tolist(), strict=False)
     ]
 

@@ -46,7 +46,9 @@ def fused_score(hit: Hit) -> str:
 def own_place(excerpt: Excerpt) -> str:
     """Such as "page 3"; empty where the line or the headings already tell."""
     kind, label = excerpt.location.kind, excerpt.location.label
-    return "" if kind == "line" or excerpt.headings.endswith(label) else one_line(f"{kind} {label}")
+    if kind == "line" or not label or f" › {label} › " in f" › {excerpt.headings} › ":
+        return ""
+    return one_line(label if label.casefold().startswith(f"{kind} ") else f"{kind} {label}")
 
 
 def place_of(hit: Hit) -> str:
@@ -126,13 +128,10 @@ def _lexical_lines(hit: Hit, settings: Settings, palette: Palette, max_terms: in
         return [Text.assemble(label, ("meets the query's conditions, with no word to score", palette.muted))]
     terms = sorted(side.terms, key=lambda term: -term.score)
     shown = terms if len(terms) <= max_terms else terms[: max_terms - 1]
-    width = min(max(map(len, [*(term.term for term in terms), *side.bonuses])), _MAX_TERM_WIDTH)
+    width = min(max(map(len, [*map(_word_of, terms), *side.bonuses])), _MAX_TERM_WIDTH)
     df_width = max(len(f"{term.df:,}") for term in terms)
     total = f"#{side.rank} {number(side.score)}"
-    parts = [
-        (term.term.removeprefix("=") if term.source else term.term, term.score, _term_details(term, df_width))
-        for term in shown
-    ]
+    parts = [(_word_of(term), term.score, _term_details(term, df_width)) for term in shown]
     parts += [(name, score, _BONUSES[name]) for name, score in side.bonuses.items()]
     lines: list[Text] = []
     for text, score, details in parts:
@@ -155,10 +154,15 @@ def _lexical_lines(hit: Hit, settings: Settings, palette: Palette, max_terms: in
     return lines
 
 
+def _word_of(term: TermScore) -> str:
+    """As the passage has it, since a stem such as copi is no word."""
+    return term.matched.lower() if term.term.isalpha() else term.term.removeprefix("=") if term.source else term.term
+
+
 def _term_details(term: TermScore, df_width: int) -> str:
     details = [
         f"tf {term.tf:<2} df {term.df:<{df_width},} idf {number(term.idf)}",
-        "" if term.form_tf in (None, term.tf) else f"{term.form_tf} as typed",
+        "" if term.form_tf in (None, term.tf) else f"{term.form_tf} in the typed form",
         f"in {', '.join(term.fields)}" if term.fields else "",
         one_line(_SOURCES[term.source].format(term.typed)) if term.source else "",
     ]

@@ -89,4 +89,6 @@ def shading_summary(excerpt: Excerpt, shading: Shading, palette: Palette) -> Tex
         Text.assemble((one_line(word), palette.meaning), (f" −{fraction(words[word], 3)}", palette.muted))
         for word in strongest
     )
-    return Text.assemble((f"cosine {fraction(shading.cosine, 3)}; without ", palette.muted), Text("  ").join(parts))
+    return Text.assemble(
+        (f"cosine {fraction(shading.cosine, 3)}; it falls without ", palette.muted), Text("  ").join(parts)
+    )

@@ -15,6 +15,7 @@ from hybrid.sights import Facet, Facets, Overview
 
 _MOST_ROWS, _RECENT_FILES = 40, 8
 _LONGEST_SUFFIX = 8
+_NEARLY_ALL = 0.95
 
 
 def overview_of(view: View) -> Overview:
@@ -51,12 +52,16 @@ def _facets(view: View, documents: Array) -> Facets:
 
 
 def _folders(paths: dict[str, int]) -> list[Facet]:
-    """One level below the folder that holds them all, so that each choice leads on to the next."""
+    """One level below the folder that holds all of them, or nearly all, so that each choice leads on to the next."""
     above, counts = len(os.path.commonprefix(list(paths)).rpartition("/")[0]), Counter[str]()
     for path, count in paths.items():
         if (end := path.find("/", above + 1)) > 0:
             counts[path[: end + 1]] += count
-    return [Facet(name, count, written_filter("path", f"./{name}")) for name, count in counts.most_common(_MOST_ROWS)]
+    facets = [Facet(name, count, written_filter("path", f"./{name}")) for name, count in counts.most_common(_MOST_ROWS)]
+    if facets and facets[0].documents >= _NEARLY_ALL * sum(paths.values()):
+        within = _folders({path: count for path, count in paths.items() if path.startswith(facets[0].label)})
+        return sorted([*(within or facets[:1]), *facets[1:]], key=lambda each: -each.documents)[:_MOST_ROWS]
+    return facets
 
 
 def _types(paths: dict[str, int]) -> list[Facet]:

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -83,9 +84,7 @@ def _names(clusters: list[Array], dense: DenseIndex) -> list[str]:
     for documents, own in zip(clusters, holders, strict=True):
         for document in documents:
             opening = snapshot.passages_of(document[None])[:_OPENING_PASSAGES].tolist()
-            words = {
-                (each.stem, each.form) for at in opening for each in telling_words(snapshot.passage(at).passage.text)
-            }
+            words = {word for at in opening for word in _words_of(snapshot.passage(at).passage.text)}
             own.update({stem for stem, _ in words})
             forms.update(sorted(words))
     form_of = dict(pair for pair, _ in reversed(forms.most_common()))
@@ -100,3 +99,10 @@ def _names(clusters: list[Array], dense: DenseIndex) -> list[str]:
             ",".join(form_of[stem] for stem in sorted(weights, key=weights.__getitem__, reverse=True)[:_NAME_WORDS])
         )
     return names
+
+
+def _words_of(text: str) -> Iterator[tuple[str, str]]:
+    """Stems and forms. The parts of a name would repeat it, and a word before :: is markup or a namespace."""
+    return (
+        (each.stem, each.form) for each in telling_words(text) if not (each.is_extra or text.startswith("::", each.end))
+    )

@@ -74,7 +74,7 @@ class HybridApp(SearchApp):
     def action_only(self) -> None:
         self._user_moved = False
         only: FoundBy | None = None if self.request.only == "meaning" else "meaning" if self.request.only else "words"
-        self._ask(self.request._replace(compare=True, mode="hybrid", inside=None, only=only))
+        self._ask(self.request._replace(compare=bool(only), mode="hybrid", inside=None, only=only))
 
     def action_why(self) -> None:
         if (typed := self.typed).strip():

@@ -137,7 +137,7 @@ class QueryBar(Vertical):
                 remarks.append(Text("reranking…", palette.muted))
             if results.completions and not results.corrections:
                 remarks.append(Text(one_line(f"→ {'  '.join(results.completions)}"), palette.muted))
-            self.input.post_message(SuggestionReady(results.query, results.completed))
+            self.input.post_message(SuggestionReady(results.query, results.settled))
         self._remarks.show(Text("   ").join(remarks))
 
     def show_progress(self, progress: Progress) -> None:

@@ -19,9 +19,11 @@ _LABEL_CELLS, _BAR_CELLS = 44, 16
 def facet_rows(facets: Facets, palette: Palette) -> list[Row]:
     sections = {"Folders": facets.folders, "Types": facets.types, "Dates": facets.dates}
     sections = {title: [each for each in own if each.documents < facets.documents] for title, own in sections.items()}
-    parts = [(title, own[:_IN_OVERVIEW]) for title, own in sections.items()]
-    parts += [(f"More {title.lower()}", own[_IN_OVERVIEW:]) for title, own in sections.items()]
-    rows = [row for title, own in parts for row in _section(title, own, palette.words, palette)]
+    drawn = {title: _section(title, own, palette.words, palette) for title, own in sections.items()}
+    first = len(_heading("", palette)) + _IN_OVERVIEW
+    rows = [row for own in drawn.values() for row in own[:first]]
+    for title, own in drawn.items():
+        rows += [*_heading(f"More {title.lower()}", palette), *own[first:]] if own[first:] else []
     return [
         Row(
             Text(

@@ -14,8 +14,8 @@ from hybrid.sights import Facet, Facets, Overview
 from hybrid.state import Counts
 from hybrid.tui.engine import Engine, Found
 from hybrid.tui.facet_rows import facet_rows, overview_rows
-from hybrid.tui.keys import KEYS, listed
-from hybrid.tui.menu import ChoiceScreen, Menu, Row
+from hybrid.tui.keys import KEYS
+from hybrid.tui.menu import ChoiceScreen, Menu, Row, choose_command
 from hybrid.tui.reader_screen import ReaderScreen
 from hybrid.tui.term_browser import TermBrowser
 from hybrid.tui.themes import palette_of
@@ -87,17 +87,7 @@ class Guide:
         self._choose("Earlier queries", self.go).offer([Row(Text(one_line(each)), each) for each in self.trail.queries])
 
     def commands(self) -> None:
-        async def run(action: str | None) -> None:
-            if action:
-                await self._app.run_action(action)
-
-        muted = palette_of(self._app).muted
-        rows = [
-            Row(Text.assemble((f"{each.key_display:<12}", muted), each.description), each.action)
-            for each in listed(KEYS)
-        ]
-        self._app.push_screen(screen := ChoiceScreen("Commands"), run)
-        screen.offer(rows[1:])
+        choose_command(self._app, KEYS)
 
     def facets(self) -> None:
         def find(collection: "hybrid.Collection") -> Facets:
@@ -139,7 +129,13 @@ class Guide:
         self._app.notify(f"Copied {what}.", timeout=1.5)
 
     def _add_to_query(self, text: str | None) -> None:
-        self.go(text and f"{self._main.typed.strip()} {text}".strip())
+        """A folder's filter takes the place of that of the folder above."""
+        if text:
+            pieces = self._main.typed.strip().split(" ")
+            kept = (
+                each for each in pieces if not (each.startswith("path:") and each[-1] == "/" and text.startswith(each))
+            )
+            self.go(" ".join([*kept, text]).strip())
 
     def _choose(self, title: str, then: Callable[[str | None], None]) -> ChoiceScreen:
         self._app.push_screen(screen := ChoiceScreen(title), then)

@@ -16,7 +16,7 @@ KEYS: list[BindingType] = [
         "ctrl+e,ctrl+у", "guide('more_like')", "similar: more like this hit, or the marked ones", key_display="Ctrl+E"
     ),
     Binding("ctrl+x,ctrl+ч,insert", "guide('mark')", "mark or unmark the hit", key_display="Ctrl+X"),
-    Binding("ctrl+b,ctrl+и", "guide('facets')", "facets: narrow by folder, type or date", key_display="Ctrl+B"),
+    Binding("ctrl+b,ctrl+и", "guide('facets')", "facets: filter by folder, type or date", key_display="Ctrl+B"),
     Binding("alt+left", "retrace(-1)", "back, to the query before", key_display="Alt+←"),
     Binding("alt+right", "retrace(1)", "forward again", key_display="Alt+→"),
     Binding("alt+h,alt+р,ctrl+up", "guide('history')", "history: earlier queries", key_display="Alt+H"),
@@ -45,7 +45,7 @@ KEYS: list[BindingType] = [
     Binding("f8", "skipped", "the files that were skipped, and why", key_display="F8"),
     Binding("f9", "take_offer", "decline a correction, or drop what finds nothing", key_display="F9"),
     Binding("ctrl+r,ctrl+к", "rerank", "reorder the first hits with a cross-encoder", key_display="Ctrl+R"),
-    Binding("escape", "back", "step back, or clear the query", key_display="Esc"),
+    Binding("escape", "back", "step back, or clear the query for the overview and its topics", key_display="Esc"),
     Binding("ctrl+c,ctrl+q,ctrl+с,ctrl+й", "quit", "quit", key_display="Ctrl+C", priority=True),
 ]
 

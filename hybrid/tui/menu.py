@@ -8,12 +8,14 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.dom import DOMNode
 from textual.geometry import Region
 from textual.message import Message
 from textual.screen import ModalScreen
 from textual.strip import Strip
 from textual.widgets import Input
 
+from hybrid.tui.keys import listed
 from hybrid.tui.lines import Lines, ScrolledLines, strip_of
 from hybrid.tui.themes import palette_of
 
@@ -143,3 +145,17 @@ class ChoiceScreen(ModalScreen[Any]):
     def _submit(self) -> None:
         if self._rows is not None and self.is_current:
             self.dismiss(self.answer())
+
+
+def choose_command(owner: DOMNode, bindings: list[BindingType]) -> None:
+    """The palette: finds one of the owner's keys by its description, and runs it. The first, a move, is left out."""
+
+    async def run(action: str | None) -> None:
+        if action:
+            await owner.app.run_action(action, owner)
+
+    muted, keys = palette_of(owner).muted, listed(bindings)[1:]
+    owner.app.push_screen(screen := ChoiceScreen("Commands"), run)
+    screen.offer(
+        [Row(Text.assemble((f"{each.key_display:<12}", muted), each.description), each.action) for each in keys]
+    )

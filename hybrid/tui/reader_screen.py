@@ -14,12 +14,13 @@ from hybrid.results import Hit
 from hybrid.tui.document_view import DocumentView
 from hybrid.tui.help import TextScreen, reader_help
 from hybrid.tui.lines import Lines
+from hybrid.tui.menu import choose_command
 from hybrid.tui.themes import palette_of
 
 if TYPE_CHECKING:
     from hybrid import Reading
 
-_KEYS = "Tab next match  Enter open  ^E similar  Esc back  F1 help"
+_KEYS = "Tab next  Enter open  ^E similar  Esc back  F1 help"
 
 
 class ReaderScreen(ModalScreen[str | None]):
@@ -37,7 +38,8 @@ class ReaderScreen(ModalScreen[str | None]):
         Binding("enter", "open", "open the file here", key_display="Enter"),
         Binding("ctrl+e,ctrl+у", "like", "more like this passage", key_display="Ctrl+E"),
         Binding("alt+v,alt+м", "copy", "copy the passage", key_display="Alt+V"),
-        Binding("f1,ctrl+k,ctrl+л", "help"),
+        Binding("f1", "help"),
+        Binding("ctrl+k,ctrl+л,f10", "commands"),
         Binding("escape,ctrl+d,ctrl+в", "dismiss(None)", "back to the hits", key_display="Esc"),
     ]
 
@@ -84,6 +86,9 @@ class ReaderScreen(ModalScreen[str | None]):
 
     def action_help(self) -> None:
         self.app.push_screen(TextScreen("Keys of the reader", reader_help(self.BINDINGS, palette_of(self))))
+
+    def action_commands(self) -> None:
+        choose_command(self, self.BINDINGS)
 
     def _here(self) -> Hit:
         reading = self._view.reading

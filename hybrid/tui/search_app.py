@@ -6,8 +6,10 @@ import time
 from functools import partial
 from pathlib import Path
 
+from textual import events
 from textual.app import App, ComposeResult, SuspendNotSupported
 from textual.containers import Container
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Input, Static
@@ -33,7 +35,7 @@ from hybrid.tui.themes import THEMES, palette_of
 
 # Changes to the index are gathered for this long into one new search. Searching takes time from embedding.
 _REFRESH_SECONDS, _VECTOR_REFRESH_SECONDS = 0.2, 2.0
-_STRIPS_HEIGHT = 32  # a lower screen starts without term strips
+_STRIPS_HEIGHT = 32  # a lower screen has no room for term strips
 _STRIP_LABELS = 46  # the columns beside a strip
 _LOG_SECONDS = 1.5  # a longer pause than any between the keys of one query
 _SETTLE_SECONDS = 0.4  # a query is settled after this long without a key
@@ -72,6 +74,7 @@ class SearchApp(App[str]):
         self._inspector = Inspector(self, self._engine, self._feedback, self._search_with)
         self._answered: messages.Request | None = None
         self._strips: list[TermStrip] = []
+        self._wants_strips: bool | None = None  # until the user says, the height decides
         self._is_refined = self._shades = False
         self._user_moved = self._open_when_answered = False
         self._returning_to: Hit | None = None
@@ -121,10 +124,12 @@ class SearchApp(App[str]):
         yield self._status_bar
 
     def on_mount(self) -> None:
-        if self.size.height >= _STRIPS_HEIGHT:
-            self.action_strips()
+        self._fit_strips(self.size)
         self._draw(hold_place=False)
         self.call_after_refresh(self._engine.start)  # the first frame comes before the heavy imports
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._fit_strips(event.size)
 
     def on_unmount(self) -> None:
         self._feedback.close()
@@ -249,8 +254,8 @@ class SearchApp(App[str]):
         getattr(self._guide, name)()
 
     def action_strips(self) -> None:
-        bins = 0 if self.request.strip_bins else max(min(self.size.width - _STRIP_LABELS, 100), 10)
-        self._ask(self.request._replace(strip_bins=bins))
+        self._wants_strips = not self.request.strip_bins
+        self._fit_strips(self.size)
 
     def action_skipped(self) -> None:
         self._engine.list_skipped()
@@ -266,6 +271,12 @@ class SearchApp(App[str]):
             self.action_skipped()
         elif self.results is None:
             self._guide.go(self._guide.overview.chosen)
+
+    def _fit_strips(self, size: Size) -> None:
+        are_shown = size.height >= _STRIPS_HEIGHT if self._wants_strips is None else self._wants_strips
+        bins = max(min(size.width - _STRIP_LABELS, 100), 10) if are_shown else 0
+        if bins != self.request.strip_bins:
+            self._ask(self.request._replace(strip_bins=bins))
 
     def _log_query(self) -> None:
         if self.results and self._answered == self.request and not self.request.inside:

@@ -87,6 +87,7 @@ class WhyScreen(ModalScreen[Fix | None]):
         self._box.border_title = Text(one_line(f"{why.id} for “{why.query}”"))
         lines = []
         for verdict, standing, cause in verdict_lines(why, palette):
+            standing.truncate(width + SIDE_WIDTH, overflow="ellipsis")
             lines += [
                 standing,
                 *(Text.assemble(" " * SIDE_WIDTH, part) for part in cause.wrap(self.app.console, width)),

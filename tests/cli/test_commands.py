@@ -224,3 +224,4 @@ def test_version_and_completion():
     script = run_hybrid("completion", "bash").stdout
     asked = 'COMP_WORDS=(hybrid search --mode le); COMP_CWORD=3; _shtab_hybrid; echo "${COMPREPLY[@]}"'
     assert subprocess.run(["bash", "-c", f"{script}\n{asked}"], capture_output=True, text=True).stdout == "lexical\n"
+    assert "-o default" in subprocess.check_output(["bash", "-c", f"{script}\ncomplete -p hybrid"], text=True)

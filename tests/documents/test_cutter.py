@@ -107,3 +107,10 @@ def test_embedded_text_carries_title_and_headings_once():
 def test_kinds_of_markdown_heading():
     text = "Top\n===\n\n## C# ##\n#tag\n- item\n---\n~~~~\n~~~\n# code\n~~~~\n``` a ```\n    # code\nLast\n---\n"
     assert [(each.level, each.text.strip()) for each in markdown_headings(text)] == [(1, "Top"), (2, "C#"), (2, "Last")]
+
+
+@pytest.mark.parametrize("before", ["", "\n", " \n", "\n\n\n", ".. _label:\n\n", ".. _label:\n  \t\n"])
+@pytest.mark.parametrize("overline", ["", "=======\n"])
+def test_an_underlined_title_may_follow_any_blank_line(before, overline):
+    text = f"{before}{overline}:mod:`!os`\n=======\n\nText\nthat is\n-------\n \nUse\n---\n"
+    assert [each.text for each in underlined_headings(text)] == ["os", "Use"]

@@ -119,3 +119,13 @@ def test_namesakes_in_several_roots_are_told_apart(tmp_path):
     assert [hit.shown_path for hit in notes.similar("one/n.md", "lexical").hits] == ["two/n.md"]
     with pytest.raises(HybridError, match="several of the collection's folders"):
         notes.similar("n.md")
+
+
+def test_facets_pass_through_a_folder_that_holds_nearly_all(folder):
+    files = {f"text/{'ab'[number % 2]}/{number}.md": f"word {number}" for number in range(40)}
+    overview = indexed(folder, files | {"media/1.md": "word", "top.md": "text"}).overview()
+    assert [(each.label, each.documents) for each in overview.folders] == [
+        ("text/a/", 20),
+        ("text/b/", 20),
+        ("media/", 1),
+    ]

@@ -67,7 +67,7 @@ async def test_the_reader_jumps_from_match_to_match(folder):
         await user.sees("Day 29 went", "100%")
         await user.press("f1")
         await user.sees("Keys of the reader", "the next match")
-        await user.press("escape", "home")
+        await user.press("escape", "ctrl+k", *"start", "enter")
         await user.sees("Day 0 went")
         await user.press("tab", "ctrl+e")
         await answered(user, "like:novel.md@4 ")
@@ -98,3 +98,14 @@ async def test_a_key_that_overtakes_the_search_acts_on_its_hit(folder):
             user.app.post_message(events.Key(key, key if len(key) == 1 else None))
         await user.until(lambda: user.app.clipboard)
         assert user.app.clipboard == str(folder / "b.txt")
+
+
+async def test_a_deeper_folder_replaces_its_parent_in_the_query(folder):
+    files = {name: f"word {name}" for name in ("a/x/1.md", "a/x/2.md", "a/y/3.md", "b/4.md")}
+    async with using(write(folder, files), embed=False) as user:
+        await user.asks("word")
+        for query in ("word path:./a/ ", "word path:./a/x/ "):
+            await user.press("ctrl+b")
+            await user.sees("Folders")
+            await user.press("enter")
+            await answered(user, query)

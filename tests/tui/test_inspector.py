@@ -16,7 +16,7 @@ async def test_why_not_this_file_then_a_fix_and_its_undoing(library):
         await user.press("enter")
         await user.sees("-premium excludes it", "without -premium: not listed → #", "cosine .")
         await user.press("enter")
-        await user.until(lambda: user.app.results.query == "auto coverage")
+        await user.until(lambda: user.app.results.query == "auto coverage ")
         await user.press("ctrl+z")
         await user.until(lambda: user.app.results.query == "auto coverage -premium ")
 
@@ -68,7 +68,7 @@ async def test_disagreements_have_true_ranks_and_causes(library):
         await user.press("ctrl+o")
         await user.sees("found by meaning alone", "none of the query's words", "missed by words")
         await user.press("ctrl+o")
-        await user.sees("fused · RRF")
+        await user.sees("◆ both")
 
 
 async def test_strips_shading_and_the_trace(library):
@@ -81,6 +81,17 @@ async def test_strips_shading_and_the_trace(library):
         await user.sees("automobile none")
         await user.press("ctrl+t")
         await user.sees("drivers → driver", "blocks skipped", "two pointers", "batches")
+
+
+async def test_strips_follow_the_size_until_the_user_chooses(folder):
+    async with using(write(folder, {"a.txt": "word wordy"}), (120, 40), embed=False) as user:
+        await user.asks("word")
+        await user.sees("word…  █")
+        await user.pilot.resize_terminal(80, 24)
+        await user.until(lambda: "█" not in user.screen())
+        await user.press("ctrl+l")
+        await user.pilot.resize_terminal(90, 24)
+        await user.sees("word…  █")
 
 
 async def test_knobs_move_the_hits_and_are_saved(folder):

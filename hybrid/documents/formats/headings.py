@@ -1,7 +1,6 @@
 """Finds the headings of marked-up text. The text itself stays as written, so line numbers hold."""
 
 import re
-from collections.abc import Iterator
 
 from hybrid.documents.extract import MAX_HEADING_LENGTH, Heading
 
@@ -20,13 +19,12 @@ _MARKDOWN_LINE = re.compile(
 )
 _RULE = re.compile(r"""\n[-=~^*#+"'`:.]{3}""")
 _UNDERLINED = re.compile(
-    r"""(?:\A|(?<=\n\n))
-    (?P<overline>[-=~^*#+"'`:.]{3,}+[ ]*+\n[ ]*+)?
+    r"""(?P<overline>[-=~^*#+"'`:.]{3,}+[ ]*+\n[ ]*+)?
     (?P<text>\S[^\n]{0,200}+)\n
     (?P<underline>={3,}+|-{3,}+|~{3,}+|\^{3,}+|\*{3,}+|\#{3,}+|\+{3,}+|"{3,}+|'{3,}+|`{3,}+|\.{3,}+)[ ]*+$""",
     re.VERBOSE | re.MULTILINE,
 )
-_INLINE_MARKUP = re.compile(r":[\w:-]{1,30}:(?=`)|`+|\*\*")
+_INLINE_MARKUP = re.compile(r":[\w:-]{1,30}:`[!~]?|`+|\*\*")
 
 
 def markdown_headings(text: str, start: int = 0) -> list[Heading]:
@@ -65,14 +63,18 @@ def underlined_headings(text: str) -> list[Heading]:
     return headings
 
 
-def _ruled_paragraphs(text: str) -> Iterator[int]:
-    """Where those start that have a line like an underline. Trying the whole pattern everywhere takes far longer."""
-    seen = 0
+def _ruled_paragraphs(text: str) -> dict[int, None]:
+    """Where those start whose second or third line is like an underline. Trying the pattern everywhere takes longer."""
+    starts: dict[int, None] = {}
     for rule in _RULE.finditer(text):
-        gap = text.rfind("\n\n", seen, rule.start() + 1)
-        if gap >= 0 or not seen:
-            yield gap + 2 if gap >= 0 else 0
-        seen = rule.end()
+        start = text.rfind("\n", 0, rule.start()) + 1
+        for _ in range(2):
+            above = text.rfind("\n", 0, max(start - 1, 0)) + 1
+            if not text[above:start].strip():
+                starts[start] = None
+                break
+            start = above
+    return starts
 
 
 def _plain(heading: str) -> str:
