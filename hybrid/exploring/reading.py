@@ -9,6 +9,7 @@ from hybrid.results import Excerpt, Hit
 from hybrid.search.hits import HitBuilder
 
 _CLOSE_SHARE, _MOST_CLOSE = 0.1, 40  # every passage has a cosine, so only the closest count as matches
+_STRONG_SHARE = 0.5  # of the best score; in a novel, most passages have some word of a sentence
 
 
 class Reading:
@@ -22,10 +23,13 @@ class Reading:
         words = search.view.lexical.top(
             search.clauses, search.settings, self.passages, by_document=False, within=document
         )
-        self.by_words: list[int] = (words.passages - self._first).tolist()
+        strong = np.count_nonzero(words.scores >= _STRONG_SHARE * words.scores[:1])
+        kept = max(strong, _MOST_CLOSE) if len(search.query.terms) > 1 else self.passages
+        self.by_words: list[int] = (words.passages[:kept] - self._first).tolist()
         """The passages that match, best first."""
         self.by_meaning: list[int] = []
-        if search.dense is not None and search.vector is not None:
+        is_exact = bool(self.by_words) and not search.query.optional  # as for a phrase
+        if search.dense is not None and search.vector is not None and not is_exact:
             count = min(int(self.passages * _CLOSE_SHARE) + 1, _MOST_CLOSE)
             close = search.dense.top(search.vector, count, by_document=False, within=document)
             self.by_meaning = (close.passages - self._first).tolist()

@@ -55,8 +55,9 @@ class Candidate:
 
     @property
     def passage(self) -> int:
-        """The best passage of the side that ranks it higher."""
-        return min(filter(None, (self.lexical, self.dense)), key=lambda placed: placed.rank).passage
+        """The best passage of the side that ranks it higher or, at the same rank, gives it more."""
+        sides = (self.dense, self.lexical) if self.dense_rrf > self.lexical_rrf else (self.lexical, self.dense)
+        return min(filter(None, sides), key=lambda placed: placed.rank).passage
 
 
 def fuse(

@@ -129,3 +129,16 @@ def test_facets_pass_through_a_folder_that_holds_nearly_all(folder):
         ("text/b/", 20),
         ("media/", 1),
     ]
+
+
+def test_a_long_document_s_matches_are_its_strong_ones_unless_there_is_one_word(folder):
+    deeds = ["saw the sky" if number == 70 else "went on with it" for number in range(99)]
+    sections = (f"# Part\n\nThe prince {deed} all that day.\n\n" for deed in deeds)
+    notes = indexed(folder, {"novel.md": "".join(sections)})
+    sky, prince = (notes.read(notes.search(query, "lexical").hits[0]).by_words for query in ("prince sky", "prince"))
+    assert (sky[0], len(sky), len(prince)) == (70, 40, 99)
+
+
+def test_the_reader_stops_only_at_a_phrase(library):
+    loose, exact = (library.read(library.search(query).hits[0]) for query in ("young drivers", '"young drivers"'))
+    assert (bool(loose.by_meaning), len(exact.by_words), exact.by_meaning) == (True, 1, [])

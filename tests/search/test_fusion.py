@@ -1,5 +1,5 @@
 from hybrid import Settings
-from hybrid.search.fusion import Placed, fuse
+from hybrid.search.fusion import Placed, Vote, fuse
 from hybrid.search.votes import Scales, votes_of
 
 
@@ -50,3 +50,9 @@ def test_a_pending_passage_gets_the_better_of_its_assumed_and_its_document_s_rea
 
 def test_a_side_without_weight_adds_no_hits():
     assert fused(side(1), side(2), dense_weight=0) == [(1, 1 / 61)]
+
+
+def test_at_the_same_rank_the_weightier_side_chooses_the_passage():
+    for weight, passage in ((0.5, 7), (1, 7), (2, 8)):
+        votes = Vote({0: Placed(1, 9.0, 7)}, 1), Vote({0: Placed(1, 0.9, 8)}, weight)
+        assert next(fuse(*votes, (), Settings())).passage == passage
