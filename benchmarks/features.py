@@ -13,7 +13,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.common import passages_of, print_machine, print_table, seconds_each, spread
+from benchmarks.common import passages_of, print_machine, print_table, scratch_home, seconds_each, spread
 from hybrid import Collection, Settings
 
 
@@ -48,6 +48,13 @@ def feature_times(folder, scratch):
         spread(seconds_each(lambda case: collection.why(case[0], case[1].file), cases)[3:], 1e-3, 1),
     )
     yield "`similar`", spread(seconds_each(lambda case: collection.similar(case[1], "lexical"), cases)[3:], 1e-3, 1)
+    with scratch_home():  # for the judgments
+        for query, hit in cases:
+            collection.judge(query, hit)
+        yield (
+            f"`eval` of {len(cases)} queries",
+            spread(seconds_each(lambda _: collection.measure(), range(4))[1:], 1e-3, 1),
+        )
     yield "`status`", spread(seconds_each(lambda _: collection.status(), range(3)), 1e-3, 1)
 
 

@@ -54,7 +54,7 @@ class Terminal:
                 for length, key in enumerate(word + " ", 1):
                     os.write(self.master, key.encode())
                     if key != " " and word[:length] not in STOP_WORDS and length > 2:
-                        yield self.wait_for(rf"\b{word[:length]} +(matches nothing|[·▁-█]{{9}})")
+                        yield self.wait_for(rf"\b{word[:length]}…? +(matches nothing|[·▁-█]{{9}})")
                     self.wait_for(None, 0.13)
             os.write(self.master, b"\x15")
             self.wait_for(None, 0.3)
