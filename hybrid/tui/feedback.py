@@ -15,7 +15,7 @@ class Feedback:
 
     def __init__(self, engine: Engine, on_graded: Callable[[], object]) -> None:
         self._engine, self._on_graded = engine, on_graded
-        self._writer = ThreadPoolExecutor(1)
+        self._writer, self._is_closed = ThreadPoolExecutor(1), False
         self._logged, self._entry = ("", ""), ""
         self._grades: dict[tuple[str, str, str], int] = {}
 
@@ -53,6 +53,7 @@ class Feedback:
         self._write(judge, reloads=True)
 
     def close(self) -> None:
+        self._is_closed = True
         self._writer.shutdown()
 
     def _write(self, action: Callable[["hybrid.Collection"], None], reloads: bool = False) -> None:
@@ -62,4 +63,5 @@ class Feedback:
                 self._grades = {(each.query, each.file, each.record): each.grade for each in collection.judgments()}
                 self._engine.hand_over(self._on_graded)
 
-        self._writer.submit(self._engine.run, work)
+        if not self._is_closed:  # a timer can still fire while the app quits
+            self._writer.submit(self._engine.run, work)

@@ -109,3 +109,10 @@ async def test_a_deeper_folder_replaces_its_parent_in_the_query(folder):
             await user.sees("Folders")
             await user.press("enter")
             await answered(user, query)
+
+
+async def test_a_query_that_settles_while_the_app_quits_is_let_go(folder):
+    async with using(write(folder, {"a.txt": "word"}), embed=False) as user:
+        await user.asks("word")
+    user.app._log_query()
+    assert user.app._exception is None
