@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,7 +19,7 @@ from hybrid.results import Hit, Results
 from hybrid.saved_settings import with_values
 from hybrid.search.reader import View
 from hybrid.search.target import find_target
-from hybrid.searcher import Cancelled, OnProgress, require_positive
+from hybrid.searcher import Cancelled, OnProgress, job_until, require_positive
 from hybrid.settings import DEFAULTS, Settings
 from hybrid.store.user_files import write_user_file
 
@@ -124,7 +123,7 @@ class Judge(Explorer):
         from hybrid.evaluation.misses import miss_report
 
         require_positive(k)
-        job = Job(on_progress or self._on_progress, self._on_notice, cancelled=cancelled or threading.Event())
+        job = job_until(cancelled, on_progress or self._on_progress, self._on_notice)
         with contextlib.suppress(JobOverError):
             return miss_report(self._bench(job), settings, k, job)
         return None

@@ -112,7 +112,7 @@ class Searcher:
     def rerank(self, results: Results, cancelled: Cancelled = None, on_progress: OnProgress = None) -> Results:
         """The results with their first twenty hits reordered by `settings.reranker`."""
         with contextlib.suppress(JobOverError):
-            return rerank_hits(results, Job(on_progress or self._on_progress, cancelled=cancelled or threading.Event()))
+            return rerank_hits(results, job_until(cancelled, on_progress or self._on_progress))
         return results
 
     def is_unchanged(self, hit: Hit) -> bool:
@@ -217,8 +217,8 @@ class Searcher:
         return job if seconds is None else dataclasses.replace(job, deadline=time.monotonic() + seconds)
 
 
-def job_until(cancelled: Cancelled) -> Job:
-    return Job(cancelled=cancelled or threading.Event())
+def job_until(cancelled: Cancelled, on_progress: OnProgress = None, on_notice: OnNotice = None) -> Job:
+    return Job(on_progress, on_notice, cancelled=cancelled or threading.Event())
 
 
 def _synonyms_path(settings: Settings) -> Path:

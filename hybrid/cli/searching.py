@@ -13,7 +13,7 @@ from hybrid.display.remarks import WEAK, corrections_text, dropped
 from hybrid.display.words import counted, percent
 from hybrid.errors import HybridError, ModelUnavailableError
 from hybrid.results import Results, to_json
-from hybrid.settings import Mode
+from hybrid.settings import Mode, Settings
 
 
 def search(arguments: Namespace, messages: Messages) -> int:
@@ -25,7 +25,7 @@ def search(arguments: Namespace, messages: Messages) -> int:
         raise HybridError("--json has the paths already; leave out --files and -0")
     with open_any(arguments.target, messages, with_model=arguments.mode != "lexical") as collection:
         settings = settings_of(arguments, place_of(arguments, collection))
-        model_problem = _catch_up(collection, query, arguments, arguments.mode)
+        model_problem = _catch_up(collection, query, arguments.mode, settings, arguments.no_refresh)
         query = query or collection.like(arguments.files)
         results = collection.search(
             query, arguments.mode, arguments.k, settings=settings, explain=arguments.explain, rerank=arguments.rerank
@@ -54,11 +54,10 @@ def why(arguments: Namespace, messages: Messages) -> int:
     if not query.strip():
         raise HybridError("give a query and then a file, as in: hybrid why 'tax refund' letter.pdf")
     with open_any(arguments.target, messages, with_model=True) as collection:
-        if problem := _catch_up(collection, query, arguments, "hybrid"):
+        settings = settings_of(arguments, place_of(arguments, collection))
+        if problem := _catch_up(collection, query, "hybrid", settings, arguments.no_refresh):
             messages.notice(problem)
-        why = collection.why(
-            query, arguments.query[-1], arguments.k, settings=settings_of(arguments, place_of(arguments, collection))
-        )
+        why = collection.why(query, arguments.query[-1], arguments.k, settings=settings)
         shading = collection.shade(why) if arguments.shade else None
     messages.clear()
     if arguments.json:
@@ -68,13 +67,11 @@ def why(arguments: Namespace, messages: Messages) -> int:
     return 0
 
 
-def _catch_up(collection: "hybrid.Collection", query: str, arguments: Namespace, mode: Mode) -> str:
+def _catch_up(collection: "hybrid.Collection", query: str, mode: Mode, settings: Settings, no_refresh: bool) -> str:
     """Returns why the model is unavailable, if it is."""
-    if not (arguments.no_refresh and collection.is_indexed):
+    if not (no_refresh and collection.is_indexed):
         try:
-            collection.catch_up(
-                query, settings=settings_of(arguments, place_of(arguments, collection)), embed=mode != "lexical"
-            )
+            collection.catch_up(query, settings=settings, embed=mode != "lexical")
         except ModelUnavailableError as error:
             if mode == "dense":
                 raise

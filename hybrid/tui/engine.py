@@ -107,6 +107,10 @@ class Engine:
         """Runs `find`, and has the app show each thing that it yields, unless something else is inspected by then."""
         self._inspections.submit(partial(self._find_and_show, find, show, on_failure))
 
+    def ask(self, find: Callable[["hybrid.Collection"], Found], show: Callable[[Found], object]) -> None:
+        """`inspect`, for one answer."""
+        self.inspect(lambda collection, _: iter([find(collection)]), show)
+
     def survey(self, find: Finder[Found], show: Callable[[Found], object]) -> None:
         """The same for the overview, which gives way to typing and to nothing else."""
         self._surveys.submit(partial(self._find_and_show, find, show, lambda: None))

@@ -12,7 +12,7 @@ from hybrid.display.words import one_line
 from hybrid.results import Hit, Results
 from hybrid.sights import Facet, Facets, Overview
 from hybrid.state import Counts
-from hybrid.tui.engine import Engine, Found
+from hybrid.tui.engine import Engine
 from hybrid.tui.facet_rows import facet_rows, overview_rows
 from hybrid.tui.keys import KEYS
 from hybrid.tui.menu import ChoiceScreen, Menu, Row, choose_command
@@ -49,7 +49,7 @@ class Guide:
         self._topics: list[Facet] = []
 
     def load_history(self) -> None:
-        self._ask(lambda collection: collection.history(), self.trail.begin_with)
+        self._engine.ask(lambda collection: collection.history(), self.trail.begin_with)
 
     def survey(self, counts: Counts) -> None:
         """Fills the overview, unless it is up to date."""
@@ -94,7 +94,7 @@ class Guide:
             return collection.facets(results) if results else collection.overview()
 
         results, screen = self._main.results, self._choose("Narrow the search", self._add_to_query)
-        self._ask(find, lambda facets: screen.offer(facet_rows(facets, palette_of(self._app))))
+        self._engine.ask(find, lambda facets: screen.offer(facet_rows(facets, palette_of(self._app))))
 
     def words(self) -> None:
         self._app.push_screen(TermBrowser(self._engine), self._add_to_query)
@@ -104,7 +104,7 @@ class Guide:
             self._app.push_screen(ReaderScreen(reading, self._main.open_hit, self._copy), self.go)
 
         if hit := self._main.selected:
-            self._ask(lambda collection: collection.read(hit), show)
+            self._engine.ask(lambda collection: collection.read(hit), show)
 
     def mark(self) -> None:
         if (hit := self._main.selected) and not self.marked.pop(hit.key, None):
@@ -114,7 +114,7 @@ class Guide:
     def more_like(self) -> None:
         if hits := list(self.marked.values()) or list(filter(None, [self._main.selected])):
             self.marked.clear()
-            self._ask(lambda collection: collection.like(hits), self.go)
+            self._engine.ask(lambda collection: collection.like(hits), self.go)
 
     def copy_path(self) -> None:
         if hit := self._main.selected:
@@ -140,6 +140,3 @@ class Guide:
     def _choose(self, title: str, then: Callable[[str | None], None]) -> ChoiceScreen:
         self._app.push_screen(screen := ChoiceScreen(title), then)
         return screen
-
-    def _ask(self, find: Callable[["hybrid.Collection"], Found], show: Callable[[Found], object]) -> None:
-        self._engine.inspect(lambda collection, _: iter([find(collection)]), show)

@@ -15,7 +15,7 @@ from hybrid.display.remarks import dropped
 from hybrid.display.words import one_line
 from hybrid.results import FoundBy, Results
 from hybrid.state import Counts, Skipped
-from hybrid.tui.keys import listed
+from hybrid.tui.keys import key_line, listed
 
 _MAX_REASONS, _MAX_PATHS = 100, 20
 _SYNTAX = {
@@ -100,9 +100,7 @@ def nothing_found(results: Results, only: FoundBy | None, palette: Palette) -> T
 
 
 def _key_lines(bindings: list[BindingType]) -> Text:
-    return Text("\n").join(
-        Text.assemble((f"{each.key_display:<12}", "bold"), each.description) for each in listed(bindings)
-    )
+    return Text("\n").join(key_line(each, "bold") for each in listed(bindings))
 
 
 def _guide(palette: Palette) -> Text:

@@ -1,8 +1,7 @@
 """Opens the screens that inspect and tune a search, and carries out what the user chooses in them."""
 
 import os
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -61,15 +60,12 @@ class Inspector:
         self._app.push_screen(MissScreen(self._engine, request.settings), inspect)
 
     def show_trace(self, results: Results) -> None:
-        def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[Trace]:
-            yield collection.trace(results)
-
         def show(trace: Trace) -> None:
             self._app.push_screen(
                 TextScreen("Engine trace", Text("\n").join(trace_lines(trace, palette_of(self._app))))
             )
 
-        self._engine.inspect(find, show)
+        self._engine.ask(lambda collection: collection.trace(results), show)
 
     def show_knobs(self, request: Request) -> None:
         def change(settings: Settings) -> None:
@@ -80,11 +76,8 @@ class Inspector:
                 lambda: hybrid.Collection.save_knobs(settings, self._engine.launch.target), "Saved as your defaults."
             )
 
-        def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[float]:
-            yield collection.average_length()
-
         self._app.push_screen(panel := KnobsPanel(request.settings, change, save))
-        self._engine.inspect(find, panel.plot_for)
+        self._engine.ask(lambda collection: collection.average_length(), panel.plot_for)
 
     def undo(self, now: Request) -> None:
         """Takes back what the last fix changed, and leaves alone what the user has changed since."""
@@ -100,16 +93,16 @@ class Inspector:
             self._search(before.query if now.query == fix.query else now.query, replace(now.settings, **restored))
 
     def _pick(self, title: str, selected: Hit | None, then: Callable[[str], None]) -> None:
-        def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[dict[str, str]]:
+        def find(collection: "hybrid.Collection") -> dict[str, str]:
             roots, first = collection.roots, {}
             start = len(os.path.join(os.path.commonpath(roots) if roots[0].is_dir() else roots[0].parent, ""))
             if selected:
                 record = f"#{selected.id}" * selected.is_record
                 first = {f"{selected.file}{record}": f"{str(selected.file)[start:]}{record}"}
-            yield first | {path: path[start:] for path in collection.paths()}
+            return first | {path: path[start:] for path in collection.paths()}
 
         self._app.push_screen(picker := FilePicker(title), lambda file: then(file) if file else None)
-        self._engine.inspect(find, picker.offer_files)
+        self._engine.ask(find, picker.offer_files)
 
     def _show_why(self, request: Request, file: str) -> None:
         self._app.push_screen(WhyScreen(self._engine, request, file), lambda fix: self._apply(request, fix))

@@ -1,5 +1,6 @@
 """The main screen's keys. Each Ctrl+letter also has its letter in the Russian layout."""
 
+from rich.text import Text
 from textual.binding import Binding, BindingType
 
 # Function keys work under any keyboard layout. Those with a key_display are listed by F1.
@@ -52,3 +53,7 @@ KEYS: list[BindingType] = [
 
 def listed(bindings: list[BindingType]) -> list[Binding]:
     return [each for each in bindings if isinstance(each, Binding) and each.key_display]
+
+
+def key_line(binding: Binding, style: str) -> Text:
+    return Text.assemble((f"{binding.key_display:<12}", style), binding.description)

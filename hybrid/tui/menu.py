@@ -15,7 +15,7 @@ from textual.screen import ModalScreen
 from textual.strip import Strip
 from textual.widgets import Input
 
-from hybrid.tui.keys import listed
+from hybrid.tui.keys import key_line, listed
 from hybrid.tui.lines import Lines, ScrolledLines, strip_of
 from hybrid.tui.themes import palette_of
 
@@ -156,6 +156,4 @@ def choose_command(owner: DOMNode, bindings: list[BindingType]) -> None:
 
     muted, keys = palette_of(owner).muted, listed(bindings)[1:]
     owner.app.push_screen(screen := ChoiceScreen("Commands"), run)
-    screen.offer(
-        [Row(Text.assemble((f"{each.key_display:<12}", muted), each.description), each.action) for each in keys]
-    )
+    screen.offer([Row(key_line(each, muted), each.action) for each in keys])

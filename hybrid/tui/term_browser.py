@@ -27,11 +27,10 @@ class TermBrowser(ChoiceScreen):
         self.typed()
 
     def typed(self) -> None:
-        def find(collection: "hybrid.Collection", _: threading.Event) -> Iterator[list[VocabularyWord]]:
-            yield collection.vocabulary(beginning)
-
         beginning, self._rows = self.input.value, None
-        self._engine.inspect(find, lambda words: self.offer(list(map(self._row, words))))
+        self._engine.ask(
+            lambda collection: collection.vocabulary(beginning), lambda words: self.offer(list(map(self._row, words)))
+        )
 
     def narrowed(self, rows: list[Row], typed: str) -> list[Row]:
         return rows or [Row(Text("No word begins so.", palette_of(self).muted))]
