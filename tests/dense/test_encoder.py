@@ -40,9 +40,13 @@ def test_the_export_agrees_with_sentence_transformers_on_unseen_text(name):
     model = ready(name)
     texts = [path.read_text() for path in sorted(bundled("assets/library").rglob("*.md"))] + ["авто", "how to brew tea"]
     reference = ReferenceRuntime.load(model.manifest.source, 512, device="cpu", model_kwargs={"dtype": torch.float32})
-    cosines = (model.interactive_encoder().encode_documents(texts, Job()) * reference.encode(texts, "")).sum(axis=1)
+    vectors = model.interactive_encoder().encode_documents(texts, Job())
+    # sentence-transformers cuts a text past the limit, as Russian is for the English model; ours goes in pieces.
+    fits = [len(reference.model.tokenizer.encode(text)) <= reference.max_tokens for text in texts]
+    assert all(fits) or name == "english"
     assert model.manifest.precision == "int8"
-    assert cosines.min() >= 0.995
+    assert (vectors * reference.model.encode(texts)).sum(axis=1)[fits].min() >= 0.995
+    assert (vectors * reference.encode(texts, "")).sum(axis=1).min() >= 0.995
 
 
 def test_text_past_the_token_limit_still_counts():
