@@ -136,7 +136,8 @@ class QueryBar(Vertical):
             if reranking and results.hits and not any(hit.reranked for hit in results.hits):
                 remarks.append(Text("reranking…", palette.muted))
             if results.completions and not results.corrections:
-                remarks.append(Text(one_line(f"→ {'  '.join(results.completions)}"), palette.muted))
+                lead = "also" if results.settled == results.query else "→"  # the key completes only half a word
+                remarks.append(Text(one_line(f"{lead} {'  '.join(results.completions)}"), palette.muted))
             self.input.post_message(SuggestionReady(results.query, results.settled))
         self._remarks.show(Text("   ").join(remarks))
 

@@ -86,7 +86,7 @@ async def test_strips_shading_and_the_trace(library):
 async def test_strips_follow_the_size_until_the_user_chooses(folder):
     async with using(write(folder, {"a.txt": "word wordy"}), (120, 40), embed=False) as user:
         await user.asks("word")
-        await user.sees("word…  █")
+        await user.sees("word…  █", "also wordy")
         await user.pilot.resize_terminal(80, 24)
         await user.until(lambda: "█" not in user.screen())
         await user.press("ctrl+l")
