@@ -1,55 +1,17 @@
-"""Drives the real app, on real folders, with the real model."""
-
-import asyncio
-import contextlib
 import json
+import os
 import sys
-import time
+import threading
 
 import pytest
 from textual import events
 
-from hybrid import Collection, Settings
+from hybrid import Collection
 from hybrid.display.palette import DARK, LIGHT
-from hybrid.tui.app import HybridApp
-from hybrid.tui.engine import Launch
+from hybrid.indexing.intake import Intake
 from tests.documents import samples
 from tests.helpers import ids, indexed, write
-
-
-class User:
-    def __init__(self, pilot):
-        self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
-
-    def strips(self):
-        return self.app.screen._compositor.render_strips()
-
-    def screen(self):
-        return "\n".join(strip.text for strip in self.strips())
-
-    def styles_of(self, text):
-        return [segment.style for strip in self.strips() for segment in strip if segment.text == text]
-
-    async def until(self, condition):
-        deadline = time.monotonic() + 30
-        while not condition():
-            assert time.monotonic() < deadline, self.screen()
-            await asyncio.sleep(0.03)
-
-    async def sees(self, *texts):
-        await self.until(lambda: all(text in self.screen() for text in texts))
-
-    async def asks(self, query):
-        self.app.query_one("Input").clear()
-        self.app.post_message(events.Paste(query))
-        await self.until(lambda: self.app.results and self.app.results.query == query and self.app.results.hits)
-
-
-@contextlib.asynccontextmanager
-async def using(folder, size=(80, 24), embed=True, **settings):
-    settings.setdefault("collapse", False)
-    async with HybridApp(Launch(str(folder), embed=embed), Settings(**settings)).run_test(size=size) as pilot:
-        yield User(pilot)
+from tests.tui.user import starting, using
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
@@ -133,7 +95,7 @@ async def test_the_reranker_shows_its_moves(library):
 async def test_a_new_folder_is_searchable_while_it_embeds_and_hits_are_embedded_first(folder):
     write(folder, {f"{number:04}.txt": f"Note {number}. " + "Some more words. " * 40 for number in range(3000)})
     write(folder, {"zz.txt": "a zebra at the very end"})
-    async with using(folder) as user:
+    async with starting(folder) as user:
         await user.asks("zebra")
         await user.until(lambda: user.app.results.hits and user.app.results.hits[0].found_by == "both")
         assert (user.app.selected.path, user.app.counts.embedded < 0.9) == ("zz.txt", True)
@@ -159,6 +121,24 @@ async def test_the_list_follows_the_folder_but_the_selection_stays(folder):
         await user.until(lambda: user.app.selected.path != "b.txt")
         await user.press("s")
         await user.until(lambda: user.app.selected.path == "best.txt")
+
+
+async def test_hits_come_while_a_new_folder_is_read_and_the_rest_join_them(folder, monkeypatch):
+    take, may_go_on = Intake.take, threading.Event()
+
+    def take_slowly(intake, entry):
+        may_go_on.wait(0.6 if entry.path == os.fsencode(folder / "a.txt") else 60)  # past the time for a first commit
+        take(intake, entry)
+
+    monkeypatch.setattr(Intake, "take", take_slowly)
+    write(folder, {"a.txt": "word and more", "b.txt": "word word"})
+    async with starting(folder, embed=False) as user:
+        await user.asks("word")
+        await user.press("down")
+        assert [hit.path for hit in user.app.results.hits] == ["a.txt"]
+        may_go_on.set()
+        await user.sees("b.txt")
+        assert (user.app.selected.path, user.app.selected.rank) == ("a.txt", 2)
 
 
 async def test_tab_opens_a_document_into_its_passages(folder):
@@ -220,7 +200,7 @@ async def test_the_app_shares_its_folder_with_another_follower(folder):
 
 
 async def test_a_folder_that_cannot_be_opened_ends_the_app_with_the_reason(tmp_path):
-    async with using(tmp_path / "missing") as user:
+    async with starting(tmp_path / "missing") as user:
         await user.until(lambda: user.app.return_value)
     assert "cannot read" in user.app.return_value
 

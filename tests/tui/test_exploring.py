@@ -1,12 +1,8 @@
-import asyncio
-
 from textual import events
 
-from hybrid.tui.app import HybridApp
-from hybrid.tui.engine import Launch
 from tests.exploring.test_exploring import NOVEL
 from tests.helpers import write
-from tests.tui.test_app import User, using
+from tests.tui.user import using
 
 
 async def answered(user, query):
@@ -74,12 +70,11 @@ async def test_the_reader_jumps_from_match_to_match(folder):
 
 
 async def test_picking_ends_with_the_file(folder):
-    app = HybridApp(Launch(str(write(folder, {"a.txt": "word"})), embed=False, pick=True))
-    async with app.run_test() as pilot:
-        await User(pilot).asks("word")
-        await pilot.press("enter")
-        await asyncio.sleep(0.1)
-    assert app.picked == folder / "a.txt"
+    async with using(write(folder, {"a.txt": "word"}), embed=False, pick=True) as user:
+        await user.asks("word")
+        await user.press("enter")
+        await user.until(lambda: user.app.picked)
+    assert user.app.picked == folder / "a.txt"
 
 
 async def test_no_color_leaves_only_greys(folder, monkeypatch):

@@ -3,7 +3,7 @@
 from hybrid import Settings
 from hybrid.saved_settings import saved_settings
 from tests.helpers import write
-from tests.tui.test_app import using
+from tests.tui.user import using
 
 
 async def test_why_not_this_file_then_a_fix_and_its_undoing(library):
