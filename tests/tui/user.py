@@ -25,7 +25,7 @@ class User:
         return [segment.style for strip in self.strips() for segment in strip if segment.text == text]
 
     async def until(self, condition):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + 120  # only against a hang: embedding gives way to everything else
         while not condition():
             assert time.monotonic() < deadline, self.screen()
             await asyncio.sleep(0.03)
