@@ -159,7 +159,11 @@ def partly_embedded_rows(sets):
             place_in_document = np.arange(len(layout.document_of)) - layout.first_passage[layout.document_of]
             waiting = np.argsort(place_in_document + np.random.default_rng(0).random(len(place_in_document)))
             part.join.row_of[waiting[round(share * len(waiting)) :]] = NONE
+            part.embedded_passages = whole.embedded_passages[part.join.row_of[whole.embedded_passages] != NONE]
             reader.dense = lambda _, part=part: part
+            seen = Search(reader, each.queries[0][0], "hybrid", DEFAULT, plain=True)
+            seen.rank(K)
+            assert math.isclose(seen._scales.embedded, share, abs_tol=0.01), "fusion does not see the share"
         yield row(f"{share:.0%} of the vectors", sets, DEFAULT)
     for each in sets:
         del each.collection._reader.dense
