@@ -1,3 +1,4 @@
+import pytest
 from textual import events
 
 from tests.exploring.test_exploring import NOVEL
@@ -95,11 +96,19 @@ async def test_a_key_that_overtakes_the_search_acts_on_its_hit(folder):
         assert user.app.clipboard == str(folder / "b.txt")
 
 
-async def test_a_deeper_folder_replaces_its_parent_in_the_query(folder):
-    files = {name: f"word {name}" for name in ("a/x/1.md", "a/x/2.md", "a/y/3.md", "b/4.md")}
-    async with using(write(folder, files), embed=False) as user:
+@pytest.mark.parametrize(
+    ("above", "below", "filters"),
+    [
+        ("a", "x", ["path:./a/", "path:./a/x/"]),
+        ("a", "x x", ["path:./a/", 'path:"./a/x x/"']),
+        ("a a", 'x"', ['path:"./a a/"', 'path:«./a a/x"/»']),
+    ],
+)
+async def test_a_deeper_folder_replaces_its_parent_in_the_query(folder, above, below, filters):
+    names = f"{above}/{below}/1.md", f"{above}/{below}/2.md", f"{above}/y/3.md", "b/4.md"
+    async with using(write(folder, {name: f"word {name}" for name in names}), embed=False) as user:
         await user.asks("word")
-        for query in ("word path:./a/ ", "word path:./a/x/ "):
+        for query in (f"word {each} " for each in filters):
             await user.press("ctrl+b")
             await user.sees("Folders")
             await user.press("enter")
