@@ -231,8 +231,6 @@ class Results:
     corrections: list[Correction]
     completions: list[str]
     """While typing: the index's commonest words that begin with the unfinished one."""
-    completed: str
-    """The query with the first of those, if there are any."""
     settled: str
     """The query as it is judged: completed, if it ends in half a word."""
     matches: Matches | None

@@ -64,7 +64,6 @@ class HitBuilder:
             restrictions=[search.text[each.start : each.end] for each in search.query.constraints if not each.loosened],
             corrections=list(search.plan.corrected.corrections),
             completions=search.plan.completions,
-            completed=search.plan.completed(search.text),
             settled=search.plan.settled(search.text),
             matches=matches,
             weak=weak,

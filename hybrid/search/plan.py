@@ -108,19 +108,12 @@ class Plan:
         return self.query.natural_text if self.examples else self.natural_text
 
     def settled(self, text: str) -> str:
-        """Completed, unless it ends in a whole word."""
-        word = self.query.unfinished
-        if not (word and self.completions):
+        """A text that ends in half a word gets the rest of its likeliest completion."""
+        word, completions = self.query.unfinished, self.completions
+        if not (word and completions and fold(text[-len(word.form) :]) == word.form):
             return text
         is_indexed = self._lexical.document_frequencies([Member(word._replace(label=f"={word.form}"))])[0]
-        return text if is_indexed or is_known_word(word.form) else self.completed(text)
-
-    def completed(self, text: str) -> str:
-        """A text that ends in the unfinished word, with the rest of its likeliest completion."""
-        word, completions = self.query.unfinished, self.completions
-        if word and completions and fold(text[-len(word.form) :]) == word.form:
-            return text + completions[0][len(word.form) :]
-        return text
+        return text if is_indexed or is_known_word(word.form) else text + completions[0][len(word.form) :]
 
     def typed(self, term: Term) -> str:
         return self.corrected.spellings.get(term.form, (term.form,))[0]

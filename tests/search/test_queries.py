@@ -166,7 +166,7 @@ def test_while_typing_the_last_word_is_a_prefix(folder):
     }
     collection = indexed(folder, files)
     results = collection.search("Insu", "lexical", typing=True)
-    assert (results.completions, results.completed, results.corrections) == (["insurance", "insulin"], "Insurance", [])
+    assert (results.completions, results.settled, results.corrections) == (["insurance", "insulin"], "Insurance", [])
     assert [marked(hit) for hit in results.hits] == [["insurance", "insurance"], ["insurance", "insulin"]]
     assert ids(collection, "cat", typing=True) == ["3.txt", "4.txt"]
     assert (
