@@ -199,12 +199,14 @@ class Searcher:
         remove_line(_synonyms_path(settings), rule)
 
     @staticmethod
-    def save_knobs(settings: Settings, collection: str | Path | None = None) -> None:
+    def save_knobs(settings: Settings, collection: str | Path | None = None, since: Settings | None = None) -> None:
         """Make their k1, b, scorer, any or all words, and fusion the defaults of the command line and the UI.
 
-        They go to the table of `collection`, a name or a folder, if settings.toml has one for it.
+        They go to the table of `collection`, a name or a folder, if settings.toml has one for it. Given the settings
+        that were read from the file earlier, only what has changed `since` is written, so that later edits of it stay.
         """
-        write_user_file(settings_file(), with_values({name: getattr(settings, name) for name in KNOBS}, collection))
+        values = {name: value for name in KNOBS if (value := getattr(settings, name)) != getattr(since, name, None)}
+        write_user_file(settings_file(), with_values(values, collection))
 
     def _healing(self, action: Callable[[], Result]) -> Result:
         return healing(self._reader, self._quick_job, action)

@@ -42,7 +42,7 @@ def tune(arguments: Namespace, messages: Messages) -> int:
         tuning = collection.tune(settings)
         saves = tuning.holds and not (arguments.dry_run or arguments.dataset)
         if saves:
-            collection.save_knobs(tuning.settings, place_of(arguments, collection))
+            collection.save_knobs(tuning.settings, place_of(arguments, collection), since=settings)
     messages.clear()
     if arguments.json:
         print_json(to_json(tuning) | {"saved": saves})

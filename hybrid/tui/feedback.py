@@ -25,6 +25,10 @@ class Feedback:
     def load(self) -> None:
         self._write(lambda _: None, reloads=True)
 
+    def follow_files(self) -> None:
+        if self._grades:
+            self.load()
+
     def settle(self, results: Results) -> None:
         def log(collection: "hybrid.Collection") -> None:
             self._entry = collection.log_query(results)
@@ -60,8 +64,10 @@ class Feedback:
         def work(collection: "hybrid.Collection") -> None:
             action(collection)
             if reloads:
-                self._grades = {(each.query, each.file, each.record): each.grade for each in collection.judgments()}
-                self._engine.hand_over(self._on_graded)
+                grades = {(each.query, each.file, each.record): each.grade for each in collection.judgments()}
+                if grades != self._grades:
+                    self._grades = grades
+                    self._engine.hand_over(self._on_graded)
 
         if not self._is_closed:  # a timer can still fire while the app quits
             self._writer.submit(self._engine.run, work)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from rich.text import Text
@@ -15,6 +16,7 @@ from hybrid.display.words import one_line
 from hybrid.errors import HybridError, describe
 from hybrid.findings import Fix, Trace
 from hybrid.results import Hit, Results
+from hybrid.saved_settings import saved_settings
 from hybrid.settings import Settings
 from hybrid.tui.engine import Engine
 from hybrid.tui.feedback import Feedback
@@ -39,6 +41,7 @@ class Inspector:
         """`search` puts a query and settings on the main screen."""
         self._app, self._engine, self._feedback, self._search = app, engine, feedback, search
         self._applied: list[_Applied] = []
+        self._saved = saved_settings(engine.launch.target)
 
     def ask_why(self, request: Request, selected: Hit | None) -> None:
         self._pick("Why not this file?", selected, lambda file: self._show_why(request, file))
@@ -72,9 +75,9 @@ class Inspector:
             self._search(request.query, settings)
 
         def save(settings: Settings) -> None:
-            self._write(
-                lambda: hybrid.Collection.save_knobs(settings, self._engine.launch.target), "Saved as your defaults."
-            )
+            write = partial(hybrid.Collection.save_knobs, settings, self._engine.launch.target, self._saved)
+            if self._write(write, "Saved as your defaults."):
+                self._saved = settings
 
         self._app.push_screen(panel := KnobsPanel(request.settings, change, save))
         self._engine.ask(lambda collection: collection.average_length(), panel.plot_for)

@@ -109,6 +109,24 @@ async def test_knobs_move_the_hits_and_are_saved(folder):
         await user.sees("‹ 0.75 ›", "=   short.txt")
 
 
+async def test_saving_knobs_keeps_what_was_edited_by_hand_meanwhile(folder, home):
+    async with using(write(folder, {"a.txt": "word"}), embed=False) as user:
+        write(home, {"settings.toml": "k1 = 1.7 # mine\nall_words = true\n"})
+        await user.press("f12", "down", "right", "s")
+        assert saved_settings() == Settings(k1=1.7, all_words=True, b=0.9)
+        await user.press("left", "s")
+        assert saved_settings() == Settings(k1=1.7, all_words=True)
+
+
+async def test_a_grade_follows_its_renamed_file(folder):
+    async with using(write(folder, {"old.txt": "word"}), embed=False) as user:
+        await user.asks("word")
+        await user.press("ctrl+y")
+        await user.sees("★★★ old.txt")
+        (folder / "old.txt").rename(folder / "new.txt")
+        await user.sees("★★★ new.txt")
+
+
 async def test_grades_the_winner_and_the_miss_report(library, monkeypatch):
     monkeypatch.setenv("EDITOR", "true")
     monkeypatch.delenv("VISUAL", raising=False)
