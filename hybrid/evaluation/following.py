@@ -9,12 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hybrid.evaluation.judgments import Stored, attached, editing
+from hybrid.evaluation.judgments import Stored, attached, editing, word_hashes
 from hybrid.locations import judgments_file
 from hybrid.search.reader import View
-from hybrid.text.analyzer import analyze
-
-_PASSAGES_COMPARED = 30
 
 
 def locate_judgments(view: View, roots: tuple[Path, ...]) -> list[tuple[Stored, int | None]]:
@@ -47,7 +44,7 @@ def locate_judgments(view: View, roots: tuple[Path, ...]) -> list[tuple[Stored, 
 
 class _Finder:
     def __init__(self, view: View) -> None:
-        self._snapshot, self._live = view.snapshot, view.filters.live_documents
+        self._view, self._snapshot, self._live = view, view.snapshot, view.filters.live_documents
         self._files = view.snapshot.files_of(self._live)
         self._records: dict[int, dict[str, int]] = {}
 
@@ -68,7 +65,8 @@ class _Finder:
         ending = os.fsencode(os.sep) + os.path.basename(path)
         namesakes = [file for file in self._snapshot.files if commit.paths[file].endswith(ending)]
         named = self._in_files(namesakes, judged.record) if len(namesakes) == 1 else None
-        candidates = (*self._by_text(judged), named)
+        is_alike = named is not None and 2 * len(word_hashes(self._view, named) & {*judged.words}) > len(judged.words)
+        candidates = (*self._by_text(judged), named if is_alike else None)
         return next(
             (each for each in candidates if each is not None and self._has_changed(each, judged.since_ns)), None
         )
@@ -93,11 +91,7 @@ class _Finder:
             return False
 
     def _are_alike(self, one: int, other: int) -> bool:
-        snapshot = self._snapshot
-        starts = (snapshot.passages_of(np.array([each]))[:_PASSAGES_COMPARED].tolist() for each in (one, other))
-        left, right = (
-            {token.stem for at in each for token in analyze(snapshot.passage(at).passage.text)} for each in starts
-        )
+        left, right = word_hashes(self._view, one), word_hashes(self._view, other)
         return 2 * len(left & right) >= min(len(left), len(right))
 
     def _file_of(self, document: int) -> int:

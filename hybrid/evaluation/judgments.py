@@ -14,6 +14,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+from xxhash import xxh32_hexdigest
 
 from hybrid.errors import HybridError
 from hybrid.locations import judgments_file
@@ -22,11 +23,14 @@ from hybrid.search.filtering import split_path
 from hybrid.search.reader import View
 from hybrid.store import disk
 from hybrid.store.user_files import read_lines, write_user_file
+from hybrid.text.analyzer import analyze
+from hybrid.text.stop_words import STOP_WORDS
 
 BEST_GRADE = 3
 FOREIGN_GRADES = range(-10, 101)  # other people's scales are taken as they are
 
 _SKETCH_KEYS = 8
+_PASSAGES_COMPARED, _SKETCH_WORDS = 30, 16
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Stored:
     """Of the file's bytes."""
     sketch: list[str] = field(default_factory=list)
     """The lowest keys of the document's passages, some of which outlast an edit."""
+    words: list[str] = field(default_factory=list)
+    """The lowest hashes of its first words, some of which outlast an edit of every passage."""
     since_ns: int = 0
     """When the path and the hashes were taken."""
     copied_to: list[str] = field(default_factory=list)
@@ -93,7 +99,7 @@ def editing() -> Iterator[dict[tuple[str, str, str], Stored]]:
 
 def _parse(line: str) -> Stored:
     judged = Stored(**json.loads(line))
-    texts = (judged.query, judged.file, judged.record, judged.digest, *judged.sketch, *judged.copied_to)
+    texts = (judged.query, judged.file, judged.record, judged.digest, *judged.sketch, *judged.words, *judged.copied_to)
     if {type(judged.grade), type(judged.since_ns)} != {int} or not all(isinstance(each, str) for each in texts):
         raise TypeError
     has_keys = all(0 <= int(each, 16) < 1 << 63 for each in judged.sketch)
@@ -114,4 +120,12 @@ def attached(judged: Stored, view: View, document: int) -> Stored:
         digest=f"{snapshot.commit.digests[file]:x}" if keys.any() else "",
         sketch=[f"{key:x}" for key in keys[keys != 0][:_SKETCH_KEYS].tolist()],
     )
-    return judged if new == judged else replace(new, since_ns=time.time_ns())
+    if new == judged:
+        return judged
+    return replace(new, words=sorted(word_hashes(view, document))[:_SKETCH_WORDS], since_ns=time.time_ns())
+
+
+def word_hashes(view: View, document: int) -> set[str]:
+    passages = view.snapshot.passages_of(np.array([document]))[:_PASSAGES_COMPARED].tolist()
+    stems = {token.stem for at in passages for token in analyze(view.snapshot.passage(at).passage.text)}
+    return {xxh32_hexdigest(each.encode()) for each in stems - STOP_WORDS or stems}

@@ -72,6 +72,16 @@ def test_no_namesake_template_or_backup_takes_a_judgment(folder):
     assert graded(indexed(folder, files)).keys() == {("q", "tax/README.md"), ("q", "one.md"), ("q", "report.txt")}
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"), [("paint the fence, and the gate", "a/todo.txt"), ("pay car insurance soon", "b/todo.txt")]
+)
+def test_a_changed_namesake_takes_a_judgment_only_with_its_words(folder, home, text, expected):
+    indexed(folder, {"a/todo.txt": "pay the car insurance", "b/todo.txt": "paint the fence"}).judge("q", "a/todo.txt")
+    (folder / "a/todo.txt").unlink()
+    indexed(folder, {"b/todo.txt": text}).judgments()
+    assert json.loads((home / "judgments.jsonl").read_text())["file"] == str(folder / expected)
+
+
 def test_an_unplugged_folder_keeps_its_judgments(folder, tmp_path):
     indexed(folder, {"a.txt": "text"}).judge("q", "a.txt")
     copy = indexed(shutil.copytree(folder, tmp_path / "copy"))
