@@ -39,7 +39,7 @@ class TermScore:
     fields: dict[str, int]
     """Its occurrences in the title, the headings and the file's name, where it has any."""
     source: str
-    """synonym, typo, prefix, fuzzy or kin; empty where the term is what was typed."""
+    """synonym, typo, prefix, fuzzy, form or kin; empty where the term is what was typed."""
     typed: str
     """The word of the query that it stands for."""
 

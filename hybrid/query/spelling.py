@@ -4,13 +4,14 @@ import functools
 from itertools import groupby
 from typing import Any
 
-from hybrid.text.analyzer import is_russian
+from hybrid.text.analyzer import fold, is_russian, stem
 
 _LATIN = """`qwertyuiop[]asdfghjkl;'zxcvbnm,.~{}:"<>"""
 _RUSSIAN = "ёйцукенгшщзхъфывапролджэячсмитьбюёхъжэбю"
 _TO_RUSSIAN = str.maketrans(_LATIN, _RUSSIAN)
 _TO_LATIN = str.maketrans(_RUSSIAN[:33], _LATIN[:33])
 _COMMON_DF = 10
+_LIKELY_READING = 0.1
 
 
 def in_other_layout(text: str) -> str:
@@ -50,6 +51,19 @@ def load_dictionaries() -> None:
 @functools.lru_cache(maxsize=1 << 14)
 def lemmas_of(russian_form: str) -> frozenset[str]:
     return frozenset(_russian().normal_forms(russian_form))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def stray_forms(russian_form: str) -> tuple[str, ...]:
+    """The forms of this noun that the stemmer keeps apart from it: Иванова for Иванов, and кошек for кошка."""
+    readings, own = _russian().parse(russian_form), stem(russian_form)
+    # An unknown surname in -ов reads as a plural or an adjective, but its dative does not.
+    for name in () if is_known_word(russian_form) else (russian_form, own):
+        if name.endswith(("ов", "ев")):
+            readings += (each for each in _russian().parse(f"{name}у") if fold(each.normal_form) == name)
+    nouns = (each for each in readings if each.tag.POS == "NOUN" and each.score >= _LIKELY_READING)
+    forms = {fold(each.word) for noun in nouns for each in noun.lexeme}
+    return tuple(sorted(each for each in forms if each[0] == own[0] and len(each) > 2 and stem(each) != own))
 
 
 def _consonants(form: str) -> str:

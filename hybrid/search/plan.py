@@ -2,6 +2,7 @@
 
 import functools
 import os
+from itertools import islice, product
 
 from hybrid.lexical.expansions import Neighbour
 from hybrid.lexical.fields import name_keys
@@ -9,7 +10,7 @@ from hybrid.lexical.lookup import Clause, Member
 from hybrid.locations import synonyms_file
 from hybrid.query.filters import comparable
 from hybrid.query.parser import parse
-from hybrid.query.spelling import is_known_word
+from hybrid.query.spelling import is_known_word, stray_forms
 from hybrid.query.synonyms import NO_SYNONYMS, Rule, Synonyms, load_synonyms, parse_synonyms
 from hybrid.query.tree import KEY, Filter, Phrase, Term, Word
 from hybrid.search.corrections import NOT_CORRECTED, correct
@@ -17,11 +18,12 @@ from hybrid.search.kin import in_latin, root_of
 from hybrid.search.likeness import Example, distinctive_words, find_example
 from hybrid.search.reader import View
 from hybrid.settings import Settings
-from hybrid.text.analyzer import fold, stem
+from hybrid.text.analyzer import fold, forms_of, is_russian, stem
 
 MAX_FUZZY_WORDS = 50
 MAX_FAVOURED_PHRASES = 16
 MAX_EXAMPLES = 32
+MAX_PHRASE_VARIANTS = 32
 MAX_NAMESAKES = 10  # a title that more documents share, such as Introduction, is a word and not a name
 SHORTEST_PREFIX = 2
 MOST_KIN_PER_WORD = 10  # a root that is commoner still is a word of its own, as программа is beside программист
@@ -44,6 +46,7 @@ class Plan:
     def __init__(self, text: str, view: View, settings: Settings, *, plain: bool = False, typing: bool = False) -> None:
         """While `typing`, the last word may be unfinished. With `plain`, no character is an operator."""
         self._view, self._lexical, self._typing = view, view.lexical, typing
+        self._stray_boost = 1 - settings.form_share if settings.is_full else 0.0
         self._members: dict[Term, Member] = {}
         self._forms: dict[Term, list[Neighbour]] = {}
         plain = plain or (" NOT " in text and bool(self.keys_of(text)))  # a title such as "Do NOT delete"
@@ -69,7 +72,7 @@ class Plan:
             favoured = self.query.favoured[:MAX_FAVOURED_PHRASES]
             self.terms = [*self.terms, *favoured]
             self.clauses += ([self._member(phrase)._replace(boost=FAVOURED_BOOST)] for phrase in favoured)
-            self.keys = self.keys_of(self.typed_text) or self._key_of_path(self.typed_text)
+            self.keys = self._keys_of_query(self.typed_text)
 
     @functools.cached_property
     def frequencies(self) -> list[int]:
@@ -122,7 +125,7 @@ class Plan:
         """The term, and all else that counts as a match of it."""
         if isinstance(term, Phrase) or not term.is_plain:
             return self.literal_clause(term)
-        members = [Member(term)]
+        members = self._in_every_form(term)
         if not (self._typing or self._rules or self.corrected.pieces):
             return members
         if term.form in self.corrected.spellings:
@@ -147,7 +150,7 @@ class Plan:
     def literal_clause(self, term: Term) -> Clause:
         """Only what the query itself spells out, which is all that may exclude a document."""
         if isinstance(term, Phrase) or "~" not in term.label:
-            return [self._member(term)]
+            return self._in_every_form(term)
         if term not in self._forms:
             self._forms[term] = self._lexical.expansions.similar_words(term.form, term.fields, int(term.label[-1]))
         near = self._forms[term][:MAX_FUZZY_WORDS]
@@ -159,6 +162,27 @@ class Plan:
         return [
             key for key, names in zip(keys, (files, as_title and 0 < titles <= MAX_NAMESAKES), strict=False) if names
         ]
+
+    def _in_every_form(self, term: Term) -> list[Member]:
+        """With the forms of Russian nouns that have other stems. They score as the stem's own other forms do."""
+        others: list[Term] = []
+        if isinstance(term, Word):
+            if term.favours_form and not term.is_stop_word:
+                others += (Word(label, label[1:], term.fields) for label in self._stray_labels(term.form, term.fields))
+        elif term.slack is not None and list(map(stem, forms := forms_of(term.form))) == list(term.labels):
+            choices = ([stem(form), *self._stray_labels(form, term.fields)] for form in forms)
+            others += (term._replace(labels=each) for each in islice(product(*choices), 1, MAX_PHRASE_VARIANTS))
+        if not others:
+            return [self._member(term)]
+        members = (self._member(each)._replace(boost=self._stray_boost, source="form") for each in others)
+        return self._sharing_idf([self._member(term), *members])
+
+    def _stray_labels(self, form: str, fields: int) -> list[str]:
+        if not (self._stray_boost and is_russian(form) and (forms := stray_forms(form))):
+            return []
+        members = [Member(Word(f"={each}", each, fields)) for each in forms]
+        frequencies = self._lexical.document_frequencies(members)
+        return [each.term.label for each, df in zip(members, frequencies, strict=True) if df]
 
     def _find_examples(self) -> list[Example]:
         """Those of `like:`. Their distinctive words join the query as if they had been typed."""
@@ -186,10 +210,16 @@ class Plan:
         kept = zip(members, frequencies, strict=True)
         return [each._replace(df=max(own, df)) for each, own in kept if own and not 0 < MOST_KIN_PER_WORD * df < own]
 
-    def _key_of_path(self, text: str) -> Clause:
-        if "/" not in text or not self.keys_of(text.rpartition("/")[2], as_title=False):
-            return ()
-        documents = self._view.filters.passing(Filter("path", comparable(text))).nonzero()[0]
+    def _keys_of_query(self, text: str) -> Clause:
+        """Keys know only words, so the paths have a say about a folder, and about __init__ against init.md."""
+        keys = self.keys_of(text)
+        if keys and text.startswith("_"):
+            named = self._lexical.matching([keys]).documents
+        elif not keys and "/" in text and self.keys_of(text.rpartition("/")[2], as_title=False):
+            named = self._view.filters.live_documents
+        else:
+            return keys
+        documents = named[self._view.filters.passing(Filter("path", comparable(text)))[named]]
         return (
             [Member(Word(text, "", 1 << KEY), lists=self._lexical.expansions.key(documents))] if len(documents) else ()
         )

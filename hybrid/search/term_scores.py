@@ -49,7 +49,7 @@ class TermScores:
             also = [
                 each.term.form
                 for each in clause
-                if each.term.form != term.form and each.source != "prefix" and "*" not in each.term.label
+                if each.term.form != term.form and each.source not in ("prefix", "form") and "*" not in each.term.label
             ]
             terms.append(
                 QueryTerm(

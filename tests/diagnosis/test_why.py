@@ -33,7 +33,7 @@ def lexical(folder, query, target, rivals, k=1, **settings):
         ("filtered_out", "apple ext:md", "apple", [], "ext:md"),
         ("filtered_out", "apple -path:target", "apple", [], "-path:target"),
         ("other_form", "colour", "the color of it", ["colour"], "“color” for “colour”"),
-        ("other_form", "кошка", "много кошек", ["кошка"], "“кошек” for “кошка”"),
+        ("other_form", "писать", "она пишет", ["писать"], "“пишет” for “писать”"),
         ("other_form", "=drivers", "one driver", ["drivers"], "“driver”"),
         ("other_form", "database", "a data base", ["database"], "“data base”"),
         ("another_language", "страховка", "car insurance", ["страховка"], "in Russian and the document in English"),

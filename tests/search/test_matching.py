@@ -68,6 +68,35 @@ def test_these_stay_apart_with_the_exact_one_first(folder, words):
         assert all(hit.score < 0.8 * first.score for hit in others)
 
 
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "Иванов Иванова Иванову Ивановым",
+        "Долохов Долохова Долохову Долоховым",
+        "Андрей Андрея Андрею Андреем",
+        "вызов вызова вызовы вызовов",
+        "канал канала каналы каналом",
+        "кошка кошек кошкам",
+    ],
+)
+def test_every_form_of_a_noun_meets_the_conditions_of_every_other(folder, forms):
+    files = {f"{number}.txt": f"встреча, а потом {form}" for number, form in enumerate(forms.split())}
+    collection = indexed(folder, files | {"other.txt": "встреча"})
+    for name, form in zip(files, forms.split(), strict=True):
+        for query in (form, f"+{form}", f'"встреча {form}"~3', f"{form} AND встреча"):
+            assert set(ids(collection, query)) == set(files), query
+        assert ids(collection, f"встреча -{form}") == ["other.txt"]
+        assert ids(collection, f"={form}") == ids(collection, form)[:1] == [name]
+        assert all(hit.word_matches for hit in collection.search(form, "lexical").hits)
+
+
+def test_a_leading_underscore_is_part_of_a_name(folder):
+    collection = indexed(folder, {"init.md": "startup", "_init.py": "code", "classes.md": "__init__ " * 3})
+    for query, expected in (("__init__", []), ("_init", ["_init.py"]), ("init", ["_init.py", "init.md"])):
+        hits = collection.search(query, "lexical").hits
+        assert sorted(hit.id for hit in hits if "name" in hit.lexical.bonuses) == expected
+
+
 def test_the_typed_form_scores_plain_bm25_and_other_forms_less(folder):
     collection = indexed(folder, {"1.txt": "налоговый вычет", "2.txt": "налоговых вычетов", "3.txt": "прочий текст"})
     plain = collection.search("вычет", "lexical", settings=Settings(form_share=0)).hits
