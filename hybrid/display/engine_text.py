@@ -51,7 +51,7 @@ def trace_lines(trace: Trace, palette: Palette) -> list[Text]:
         row("analysis", ", ".join(steps)),
         row("read as", " ".join(trace.analysis.terms)),
         row("time, ms", "  ".join(f"{phase} {ms:.2f}" for phase, ms in trace.latency_ms.items())),
-        row("passages", f"{trace.passages_scored:,} scored of {trace.passages_matching:,} that have a term"),
+        row("passages", f"{trace.passages_scored:,} scorings among the {trace.passages_matching:,} that have a term"),
         row("galloping", f"{trace.probes:,} probes; two pointers would take {trace.two_pointer_steps:,} steps"),
         Text(),
         Text(

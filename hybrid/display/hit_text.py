@@ -12,9 +12,17 @@ from hybrid.settings import Settings
 _BAR_CELLS = 8
 _MAX_TERM_WIDTH = 16
 _SNIPPET_LEAD = 30
-_RUN, _RULES = re.compile("[^ ]+"), "=-~^*#_|+"  # a snippet leaves out the runs that only draw lines
+_RUN = re.compile("[^ ]+")
+_draws_a_line = re.compile(r"[-=~^*#_|+]{4,}").fullmatch  # a shorter run may be an operator
 _BONUSES = {"proximity": "the words stand close", "name": "the query is its name or title"}
-_SOURCES = {"synonym": "synonym of {}", "typo": "for {}", "fuzzy": "near {}", "prefix": "from {}…", "kin": "akin to {}"}
+_SOURCES = {
+    "synonym": "synonym of {}",
+    "typo": "for {}",
+    "fuzzy": "near {}",
+    "prefix": "from {}…",
+    "kin": "akin to {}",
+    "form": "a form of {}",
+}
 
 
 def name_of(hit: Hit) -> str:
@@ -90,7 +98,7 @@ def snippet(excerpt: Excerpt, palette: Palette, length: int) -> Text:
         start = excerpt.text.find(" ", start, start + _SNIPPET_LEAD) + 1 or start
     whole, parts, runs, size = highlighted(excerpt, palette), ["…"] if start else [], [], int(start > 0)
     for run in _RUN.finditer(one_line(whole.plain[start : start + 3 * length])):
-        if run[0].strip(_RULES) and size <= length:
+        if not _draws_a_line(run[0]) and size <= length:
             runs.append((start + run.start(), start + run.end(), size))
             parts.append(f"{run[0]} ")
             size += len(parts[-1])

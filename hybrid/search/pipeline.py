@@ -16,6 +16,7 @@ from hybrid.dense.geometry import unit_rows
 from hybrid.dense.index import DenseIndex
 from hybrid.documents.model import embedded_text
 from hybrid.errors import HybridError, ModelUnavailableError
+from hybrid.query.tree import Filter
 from hybrid.search.conditions import Conditions
 from hybrid.search.fusion import JUDGED_PLACES, Candidate, Placed, Vote, fuse
 from hybrid.search.plan import Plan
@@ -71,7 +72,10 @@ class Search:
         self.clauses = [*plan.clauses, plan.keys] if plan.keys and not inside else plan.clauses
         if plan.query.constraints or inside or settings.all_words:
             within = np.array([inside.document], np.int32) if inside else None
-            self.dense_within = self.conditions.meeting([each.condition for each in plan.query.constraints], within)
+            conditions = [each.condition for each in plan.query.constraints]
+            if inside:  # an example does not rule out the rest of its own document
+                conditions = [each for each in conditions if not (isinstance(each, Filter) and each.kind == "like")]
+            self.dense_within = self.conditions.meeting(conditions, within)
             self.lexical_within = self._with_all_words(self.dense_within)
         self.latency_ms = {"query": (time.perf_counter() - started) * 1000}
 
@@ -111,6 +115,9 @@ class Search:
 
     def candidates(self, k: int) -> Iterator[Candidate]:
         """The same, each made only when it is wanted. Of identical files only the first is listed."""
+        if self.plan.examples and not self.by_document:
+            own = {int(each.passages[0]) for each in self.plan.examples if len(each.passages) == 1}
+            return (each for each in self._all_candidates(k + len(own)) if each.passage not in own)
         ranked = self._all_candidates(k)
         return self.view.copies.first_of_each(ranked) if self.settings.collapse and self.by_document else ranked
 

@@ -131,7 +131,7 @@ class HybridApp(SearchApp):
         elif self._guide.trail.is_on_jump(self.typed):
             self._guide.retrace(-1)
         else:
-            self._guide.trail.note(self.typed, self.selected)
+            self._guide.note()
             self._query_bar.input.clear()
 
     def _leave_document(self) -> None:

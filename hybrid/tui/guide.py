@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from rich.text import Text
@@ -37,7 +38,9 @@ class MainScreen(Protocol):
 
     @property
     def typed(self) -> str: ...
-    def show_query(self, query: str, selected: Hit | None = None) -> None: ...
+    @property
+    def inside(self) -> Hit | None: ...
+    def show_query(self, query: str, selected: Hit | None = None, inside: Hit | None = None) -> None: ...
     def open_hit(self, hit: Hit) -> None: ...
     def redraw(self) -> None: ...
 
@@ -75,15 +78,18 @@ class Guide:
         if state != self._surveyed:
             self._engine.survey(find, show)
 
-    def go(self, query: str | None) -> None:
+    def note(self) -> None:
+        self.trail.note(self._main.typed, self._main.selected, self._main.inside)
+
+    def go(self, query: str | None, inside: Hit | None = None) -> None:
         if query := query and one_line(query):
-            self.trail.note(self._main.typed, self._main.selected)
+            self.note()
             self.trail.jump(f"{query} ")  # with the space, its last word is whole
-            self._main.show_query(f"{query} ")
+            self._main.show_query(f"{query} ", inside=inside)
 
     def retrace(self, step: int) -> None:
-        self.trail.note(self._main.typed, self._main.selected)
-        self._main.show_query(*self.trail.move(step)[:2])
+        self.note()
+        self._main.show_query(*self.trail.move(step)[:3])
 
     def history(self) -> None:
         self._choose("Earlier queries", self.go).offer([Row(Text(one_line(each)), each) for each in self.trail.queries])
@@ -116,7 +122,7 @@ class Guide:
     def more_like(self) -> None:
         if hits := list(self.marked.values()) or list(filter(None, [self._main.selected])):
             self.marked.clear()
-            self._engine.ask(lambda collection: collection.like(hits), self.go)
+            self._engine.ask(lambda collection: collection.like(hits), partial(self.go, inside=self._main.inside))
 
     def copy_path(self) -> None:
         if hit := self._main.selected:

@@ -34,6 +34,8 @@ class Command(NamedTuple):
 
 
 def command_for(hit: Hit) -> Command:
+    if not os.path.exists(hit.file):  # an editor would make an empty one
+        raise HybridError(f"{hit.file} has been moved or deleted")
     chosen = os.environ.get("EDITOR") or os.environ.get("VISUAL") or ""
     suffix, viewer = hit.file.suffix.lower(), _system_viewer()
     if suffix in _BINARY_DOCUMENTS:

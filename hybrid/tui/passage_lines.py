@@ -11,6 +11,7 @@ from hybrid.findings import Shading
 from hybrid.results import Hit
 
 _PROSE = {".md", ".markdown", ".rst", ".txt", ".org", ".tex", ".pdf", ".djvu", ".eml", ".mbox", ""}
+_FULL_LINE = 50  # nobody wraps prose narrower, so a shorter line ends where its author meant it to
 
 
 def is_prose(hit: Hit) -> bool:
@@ -49,11 +50,14 @@ def wrapped(text: Text, is_prose: bool, console: Console, width: int) -> list[Te
     """Keeps indents. Prose that its author wrapped wider than the pane is joined first, or it would come out ragged."""
     text.expand_tabs(8)
     paragraphs: list[tuple[int, Text]] = []
+    was_full = False
     for line in text.split("\n", allow_blank=True):
         indent = len(line) - len(line.plain.lstrip(" "))
         body = line[indent:] if indent < len(line) else Text()
         continues = is_prose and (body.plain[:1].isalpha() or body.plain.startswith(("(", "`", ":", '"', "«")))
-        if continues and paragraphs and paragraphs[-1][0] == indent and indent + len(paragraphs[-1][1]) > width:
+        is_full = len(line) > _FULL_LINE
+        continues, was_full = continues and was_full and (is_full or not body.plain[0].isupper()), is_full
+        if continues and paragraphs[-1][0] == indent and indent + len(paragraphs[-1][1]) > width:
             paragraphs[-1][1].append(" ").append_text(body)
         else:
             paragraphs.append((indent, body))

@@ -92,9 +92,13 @@ class SearchApp(App[str]):
     def typed(self) -> str:
         return self._query_bar.input.value
 
-    def show_query(self, query: str, selected: Hit | None = None) -> None:
+    @property
+    def inside(self) -> Hit | None:
+        return self.request.inside
+
+    def show_query(self, query: str, selected: Hit | None = None, inside: Hit | None = None) -> None:
         self._returning_to = selected
-        self._search_with(query, self.request.settings)
+        self._search_with(query, self.request.settings, inside)
 
     def open_hit(self, hit: Hit) -> None:
         if self.results:
@@ -189,6 +193,8 @@ class SearchApp(App[str]):
     def on_activity_changed(self, event: messages.ActivityChanged) -> None:
         before, self.activity = self.activity, event.activity
         self._status_bar.show(self.counts, self.activity)
+        if not self.activity.words and (before.words or before.revision != self.activity.revision):
+            self._feedback.follow_files()
         only_vectors = before.vectors and self.activity.vectors and before.revision == self.activity.revision
         self._search_again_in(_VECTOR_REFRESH_SECONDS if only_vectors else _REFRESH_SECONDS)
 
@@ -281,11 +287,11 @@ class SearchApp(App[str]):
     def _log_query(self) -> None:
         if self.results and self._answered == self.request and not self.request.inside:
             self._feedback.settle(self.results)
-            self._guide.trail.note(self.typed, self.selected)
+            self._guide.note()
 
-    def _search_with(self, query: str, settings: Settings) -> None:
+    def _search_with(self, query: str, settings: Settings, inside: Hit | None = None) -> None:
         self._user_moved = False
-        self._ask(self.request._replace(query=query, settings=settings, inside=None))
+        self._ask(self.request._replace(query=query, settings=settings, inside=inside))
         self._query_bar.replace_query(query)
 
     def _ask(self, request: messages.Request) -> None:

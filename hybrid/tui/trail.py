@@ -10,6 +10,7 @@ _REMEMBERED = 200
 class Step(NamedTuple):
     query: str
     selected: Hit | None = None
+    inside: Hit | None = None
     is_jump: bool = False
     """Reached by a choice, not by typing."""
 
@@ -28,14 +29,14 @@ class Trail:
         steps = [Step(query) for query in reversed(earlier[:_REMEMBERED])]
         self._steps, self._at = [*steps, *self._steps], self._at + len(steps)
 
-    def note(self, query: str, selected: Hit | None) -> None:
+    def note(self, query: str, selected: Hit | None, inside: Hit | None) -> None:
         """Where the user is now. Typing on from the last step replaces it, unless that was chosen."""
         last = self._steps[self._at]
         if query.strip() == last.query.strip():
-            self._steps[self._at] = last._replace(selected=selected)
+            self._steps[self._at] = last._replace(selected=selected, inside=inside)
         else:
             self._at += not (last.query and query.startswith(last.query) and not last.is_jump)
-            self._steps[self._at :] = [Step(query, selected)]
+            self._steps[self._at :] = [Step(query, selected, inside)]
 
     def jump(self, query: str) -> None:
         self._at += 1

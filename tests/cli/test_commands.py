@@ -100,6 +100,13 @@ def test_users_text_stays_text(cli, folder, options):
     assert not set(out) & set("\x1b\x07\x9b")
 
 
+def test_a_snippet_keeps_operators_and_leaves_out_rules(cli, folder):
+    write(folder, {"a.txt": "mask\n========\ntotal += a | b - n * 2 === c"})
+    assert cli("search", "mask", "--mode", "lexical", "--in", folder)[1].endswith(
+        ":mask total += a | b - n * 2 === c\n"
+    )
+
+
 def test_a_closed_pipe_is_quiet(folder):
     write(folder, {"a.txt": "word"})
     arguments = command("search", "word", "--in", folder, "--mode", "lexical")

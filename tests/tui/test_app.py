@@ -155,6 +155,16 @@ async def test_tab_opens_a_document_into_its_passages(folder):
         assert user.app.selected.path == "novel.md"
 
 
+async def test_wrapped_prose_is_joined_and_a_list_is_not(folder):
+    wrapped = f"{'a long line ' * 7}goes\non here.\n\n{'another line ' * 7}ends\nMilk\nbread"
+    async with using(write(folder, {"a.txt": wrapped}), (80, 40), embed=False) as user:
+        await user.asks("milk")
+        await user.sees("bread")
+        lines = [line.strip() for line in user.screen().splitlines()]
+        assert any(line.endswith("goes on here.") for line in lines)
+        assert lines[lines.index("Milk") + 1] == "bread"
+
+
 async def test_brackets_and_escape_codes_are_shown_as_text(folder):
     write(folder, {"[b]\x1b[2J.md": "# [/]Title[\n\nword [red]\x1b[31m [@click=quit]x\n"})
     async with using(folder, embed=False) as user:

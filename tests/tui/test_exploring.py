@@ -70,6 +70,36 @@ async def test_the_reader_jumps_from_match_to_match(folder):
         await answered(user, "like:novel.md@4 ")
 
 
+async def test_the_reader_says_that_its_file_has_gone(folder, monkeypatch):
+    monkeypatch.setenv("EDITOR", "touch")
+    async with using(write(folder, {"a.txt": "word"}), embed=False) as user:
+        await user.asks("word")
+        await user.press("ctrl+d")
+        await user.sees("1/1")
+        (folder / "a.txt").unlink()
+        await user.press("enter")
+        await user.until(lambda: any("moved or deleted" in each.message for each in user.app._notifications))
+
+
+async def test_more_like_a_passage_looks_in_its_document_first_and_the_way_leads_back(folder):
+    parts = ["word ball waltz", "word duel pistols", "word hunting wolves", "the duel and its pistols"]
+    novel = "".join(f"# Part {number}\n\n{'And so it went on. ' * 4}{text}\n\n" for number, text in enumerate(parts, 1))
+    async with using(write(folder, {"novel.md": novel, "other.txt": "pistols"}), embed=False) as user:
+        await user.asks("word")
+        await user.press("tab")
+        await user.sees("novel.md ❯", "Part 3")
+        await user.press("down", "ctrl+e")
+        await answered(user, "like:novel.md@2 ")
+        assert user.app.selected.text.endswith(parts[3])
+        assert not any(hit.text.endswith(parts[1]) for hit in user.app.results.hits)
+        await user.press("escape")
+        await user.until(lambda: user.app.selected.path == "other.txt")
+        await user.press("escape")
+        await answered(user, "word")
+        await user.sees("novel.md ❯")
+        assert user.app.selected.text.endswith(parts[1])
+
+
 async def test_picking_ends_with_the_file(folder):
     async with using(write(folder, {"a.txt": "word"}), embed=False, pick=True) as user:
         await user.asks("word")
