@@ -62,7 +62,12 @@ def stray_forms(russian_form: str) -> tuple[str, ...]:
         if name.endswith(("ов", "ев")):
             readings += (each for each in _russian().parse(f"{name}у") if fold(each.normal_form) == name)
     nouns = (each for each in readings if each.tag.POS == "NOUN" and each.score >= _LIKELY_READING)
-    forms = {fold(each.word) for noun in nouns for each in noun.lexeme}
+    forms = {
+        fold(each.word)
+        for noun in nouns
+        for each in noun.lexeme
+        if "Patr" not in noun.tag or each.tag.gender == noun.tag.gender  # Ивановна is not Иванович
+    }
     return tuple(sorted(each for each in forms if each[0] == own[0] and len(each) > 2 and stem(each) != own))
 
 
