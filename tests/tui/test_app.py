@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sys
 import threading
 
@@ -159,10 +160,7 @@ async def test_wrapped_prose_is_joined_and_a_list_is_not(folder):
     wrapped = f"{'a long line ' * 7}goes\non here.\n\n{'another line ' * 7}ends\nMilk\nbread"
     async with using(write(folder, {"a.txt": wrapped}), (80, 40), embed=False) as user:
         await user.asks("milk")
-        await user.sees("bread")
-        lines = [line.strip() for line in user.screen().splitlines()]
-        assert any(line.endswith("goes on here.") for line in lines)
-        assert lines[lines.index("Milk") + 1] == "bread"
+        await user.until(lambda: re.search(r"goes on here\.\s+another line[^M]*ends *\n Milk *\n bread", user.screen()))
 
 
 async def test_brackets_and_escape_codes_are_shown_as_text(folder):
