@@ -8,7 +8,7 @@ from pathlib import Path
 from hybrid.child import JobOverError
 from hybrid.diagnosis.strips import closest_in_meaning
 from hybrid.errors import HybridError, ModelUnavailableError
-from hybrid.exploring.facets import facets_of, overview_of, topic_facets
+from hybrid.exploring.facets import facets_of, narrowed, overview_of, topic_facets
 from hybrid.exploring.reading import Reading, like_filter
 from hybrid.exploring.vocabulary import words_starting
 from hybrid.query.filters import written_filter
@@ -54,6 +54,11 @@ class Explorer(Searcher):
     def facets(self, results: Results) -> Facets:
         """Of all the documents that match by words, not only of the hits."""
         return facets_of(results.origin.search)
+
+    @staticmethod
+    def narrowed(query: str, addition: str) -> str:
+        """The query with a facet's filter, or a word. A folder's filter replaces that of a folder above."""
+        return narrowed(query, addition)
 
     def read(self, hit: Hit) -> Reading:
         """The hit's whole document, with the places that match its query."""

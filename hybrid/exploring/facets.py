@@ -2,12 +2,16 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
 import numpy as np
 
 from hybrid.compiled.jit import Array
 from hybrid.query.filters import written_filter
+from hybrid.query.parser import parse
+from hybrid.query.tree import Constraint, Filter
+from hybrid.search.dead_ends import without
 from hybrid.search.pipeline import Search
 from hybrid.search.reader import View
 from hybrid.search.topics import NO_TOPIC, Topics
@@ -42,6 +46,20 @@ def topic_facets(topics: Topics) -> list[Facet]:
         Facet(name.replace(",", ", "), count, f"topic:{name}") for name, count in zip(topics.names, counts, strict=True)
     )
     return sorted((each for each in named if each.documents and each.label), key=lambda each: -each.documents)
+
+
+def narrowed(query: str, addition: str) -> str:
+    """A folder's filter takes the place of those of the folders above, which then add nothing."""
+    added = [folder for folder, _ in _folder_filters(addition)]
+    above = [constraint for folder, constraint in _folder_filters(query) if added and added[0].startswith(folder)]
+    return f"{without(query, above) if above else query.strip()} {addition}".strip()
+
+
+def _folder_filters(query: str) -> Iterator[tuple[str, Constraint]]:
+    for constraint in parse(query).constraints:
+        match constraint.condition:
+            case Filter("path", folder) if folder.endswith("/"):
+                yield folder, constraint
 
 
 def _facets(view: View, documents: Array) -> Facets:

@@ -1,6 +1,5 @@
 """Leads the user through a collection: the overview, facets, the reader, more like this, and the way back."""
 
-import re
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -29,7 +28,6 @@ if TYPE_CHECKING:
 NEED_HITS = ("read", "more_like", "mark", "facets", "copy_path", "copy_passage")
 
 _TOPICS_PAUSE_SECONDS = 0.3  # whoever types at once should not share the processor with them
-_FOLDER_FILTER = re.compile(r'(?<!\S)path:(?:"([^"]*/)"|«([^»]*/)»|([^\s"«]*/))(?:\s+|$)')
 
 
 class MainScreen(Protocol):
@@ -137,17 +135,10 @@ class Guide:
         self._app.notify(f"Copied {what}.", timeout=1.5)
 
     def _add_to_query(self, text: str | None) -> None:
-        """A folder's filter takes the place of that of the folder above."""
         if text:
             typed = self._main.typed
-            if folder := _FOLDER_FILTER.match(text):
-                typed = _FOLDER_FILTER.sub(lambda old: "" if _is_within(folder, old) else old[0], typed)
-            self.go(f"{typed.strip()} {text}".strip())
+            self._engine.ask(lambda collection: collection.narrowed(typed, text), self.go)
 
     def _choose(self, title: str, then: Callable[[str | None], None]) -> ChoiceScreen:
         self._app.push_screen(screen := ChoiceScreen(title), then)
         return screen
-
-
-def _is_within(folder: re.Match[str], other: re.Match[str]) -> bool:
-    return "".join(folder.groups("")).startswith("".join(other.groups("")))

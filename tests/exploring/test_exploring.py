@@ -121,6 +121,19 @@ def test_namesakes_in_several_roots_are_told_apart(tmp_path):
         notes.similar("n.md")
 
 
+@pytest.mark.parametrize(
+    ("query", "kept"),
+    [
+        ("path:./a/ word ", "word"),
+        ("word path:./a/ OR path:./b/", "word path:./a/ OR path:./b/"),
+        ('"see path:./a/ there"', '"see path:./a/ there"'),
+        ("word NOT path:./a/", "word NOT path:./a/"),
+    ],
+)
+def test_a_deeper_folder_replaces_only_a_filter_that_stands_alone(query, kept):
+    assert Collection.narrowed(query, "path:./a/x/") == f"{kept} path:./a/x/"
+
+
 def test_facets_pass_through_a_folder_that_holds_nearly_all(folder):
     files = {f"text/{'ab'[number % 2]}/{number}.md": f"word {number}" for number in range(40)}
     overview = indexed(folder, files | {"media/1.md": "word", "top.md": "text"}).overview()
