@@ -50,13 +50,11 @@ def wrapped(text: Text, is_prose: bool, console: Console, width: int) -> list[Te
     """Keeps indents. Prose that its author wrapped wider than the pane is joined first, or it would come out ragged."""
     text.expand_tabs(8)
     paragraphs: list[tuple[int, Text]] = []
-    was_full = False
+    before = ""
     for line in text.split("\n", allow_blank=True):
         indent = len(line) - len(line.plain.lstrip(" "))
         body = line[indent:] if indent < len(line) else Text()
-        continues = is_prose and (body.plain[:1].isalpha() or body.plain.startswith(("(", "`", ":", '"', "«")))
-        is_full = len(line) > _FULL_LINE
-        continues, was_full = continues and was_full and (is_full or not body.plain[0].isupper()), is_full
+        continues, before = is_prose and _was_wrapped(before, line.plain), line.plain
         if continues and paragraphs[-1][0] == indent and indent + len(paragraphs[-1][1]) > width:
             paragraphs[-1][1].append(" ").append_text(body)
         else:
@@ -66,3 +64,10 @@ def wrapped(text: Text, is_prose: bool, console: Console, width: int) -> list[Te
         margin = " " * min(indent, width // 2)
         lines += [Text.assemble(margin, part) for part in body.wrap(console, width - len(margin), overflow="fold")]
     return lines
+
+
+def _was_wrapped(before: str, line: str) -> bool:
+    """Whether the break between two lines only keeps them narrow. A short line with a capital may be a list's item."""
+    first = line.lstrip(" ")[:1]
+    is_running_text = first.isalpha() or first in ("(", "`", ":", '"', "«")
+    return len(before) > _FULL_LINE and is_running_text and (len(line) > _FULL_LINE or not first.isupper())
