@@ -77,18 +77,22 @@ def test_these_stay_apart_with_the_exact_one_first(folder, words):
         "вызов вызова вызовы вызовов",
         "канал канала каналы каналом",
         "кошка кошек кошкам",
-        "Ивановна Ивановне Ивановен",
     ],
 )
 def test_every_form_of_a_noun_meets_the_conditions_of_every_other(folder, forms):
     files = {f"{number}.txt": f"встреча, а потом {form}" for number, form in enumerate(forms.split())}
-    collection = indexed(folder, files | {"other.txt": "встреча, Иванович"})
+    collection = indexed(folder, files | {"other.txt": "встреча"})
     for name, form in zip(files, forms.split(), strict=True):
-        for query in (f"+{form}", f'"встреча {form}"~3', f"{form} AND встреча"):
+        for query in (form, f"+{form}", f'"встреча {form}"~3', f"{form} AND встреча"):
             assert set(ids(collection, query)) == set(files), query
         assert ids(collection, f"встреча -{form}") == ["other.txt"]
         assert ids(collection, f"={form}") == ids(collection, form)[:1] == [name]
-        assert {hit.id for hit in collection.search(form, "lexical").hits if hit.word_matches} >= set(files)
+        assert all(hit.word_matches for hit in collection.search(form, "lexical").hits)
+
+
+def test_a_patronymic_keeps_its_gender(folder):
+    collection = indexed(folder, {"her.txt": "встреча Ивановен", "his.txt": "встреча, Иванович"})
+    assert (ids(collection, "+Ивановна"), ids(collection, "встреча -Ивановна")) == (["her.txt"], ["his.txt"])
 
 
 def test_a_leading_underscore_is_part_of_a_name(folder):
